@@ -1,0 +1,1 @@
+"""The only code that imports FreeCAD or Part: read, tessellate, insert, reuse a feature."""

@@ -1,0 +1,1 @@
+"""Line image -> descriptors, one module a cue."""

@@ -1,0 +1,1 @@
+"""The only code that imports Qt or FreeCADGui: workbench, commands and panel."""

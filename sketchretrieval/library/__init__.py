@@ -1,0 +1,1 @@
+"""Folders -> parts -> the stored index, and the worker processes that build it."""

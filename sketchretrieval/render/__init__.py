@@ -1,0 +1,1 @@
+"""Mesh -> viewpoints -> line images -> the representative few."""

@@ -1,0 +1,1 @@
+"""Descriptors -> ranking: fusion, re-ranking and what is learned about a user."""

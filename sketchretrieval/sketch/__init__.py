@@ -1,0 +1,1 @@
+"""Strokes, SVG or a picture -> one framed line image."""
