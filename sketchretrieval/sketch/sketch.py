@@ -1,18 +1,99 @@
 """A drawing as polylines, whatever it was read from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sketchretrieval.errors import InputError
+from sketchretrieval.sketch import files
+
+MAX_POINTS = 200_000
+MAX_COORDINATE = 1e15
+
 
 class Sketch:
-    """Strokes in drawing order, each (n, 2) with x to the right and y down, in any unit."""
+    """Strokes in drawing order, each (n, 2) with x to the right and y down, in any unit.
+
+    Empty strokes are dropped. Raises `InputError` for what cannot be searched for: a blank, a dot, too many points.
+    """
 
     def __init__(self, strokes: Iterable[ArrayLike]) -> None:
-        self.strokes = tuple(np.asarray(stroke, dtype=np.float64).reshape(-1, 2) for stroke in strokes)
+        self.strokes = tuple(points for points in map(_points, strokes) if len(points))
+        if not self.strokes:
+            raise InputError("the sketch is blank")
+        points = np.concatenate(self.strokes)
+        if len(points) > MAX_POINTS:
+            raise InputError(f"the sketch has {len(points):,} points; the limit is {MAX_POINTS:,}")
+        if not (np.abs(points) < MAX_COORDINATE).all():
+            raise InputError("the sketch has a coordinate that is missing, infinite or out of range")
+        if np.ptp(points, axis=0).max() <= 1e-12 * max(1.0, np.abs(points).max()):
+            raise InputError("the sketch is a single dot; draw the part's outline")
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Sketch":
-        raise NotImplementedError
+        """The one drawing in a picture, an SVG or an .ndjson file."""
+        first, *others = cls.load_all(path)
+        if others:
+            raise InputError(f"{path}: holds {len(others) + 1} drawings where one was expected")
+        return first
+
+    @classmethod
+    def load_all(cls, path: str | PathLike[str]) -> list["Sketch"]:
+        """Every drawing in a file, in order."""
+        from sketchretrieval.sketch import ndjson
+
+        if Path(path).suffix.lower() in files.NDJSON:
+            return [sketch for sketch, _ in ndjson.read(path)]
+        with files.naming(path):
+            data = files.read(path)
+            if Path(path).suffix.lower() in files.SVG:
+                from sketchretrieval.sketch import svg
+
+                return [cls(svg.strokes(data))]
+            return [cls.from_bytes(data)]
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Sketch":
+        """The drawing in the bytes of a picture file."""
+        try:
+            from sketchretrieval.sketch import picture
+        except ModuleNotFoundError as error:
+            if error.name != "cv2":
+                raise
+            raise InputError("reading pictures needs OpenCV: install the package opencv-python-headless") from error
+        return cls(picture.strokes(data))
+
+    @classmethod
+    def from_json(cls, drawing: object) -> "Sketch":
+        """A drawing in Quick, Draw!'s form, `[[xs, ys], ...]`; a third list of times is ignored."""
+        if not isinstance(drawing, list) or not all(map(_is_stroke, drawing)):
+            raise InputError("a drawing must be a list of strokes, each [xs, ys] with as many xs as ys")
+        return cls(_numbers(stroke[:2]).T for stroke in drawing)
+
+    def to_json(self) -> list[list[list[float]]]:
+        return [stroke.T.tolist() for stroke in self.strokes]
+
+
+def _is_stroke(stroke: object) -> bool:
+    if not isinstance(stroke, list) or len(stroke) < 2:
+        return False
+    xs, ys = stroke[:2]
+    # A longer stroke is a list of [x, y] pairs, which must not be read as xs and ys.
+    return isinstance(xs, list) and isinstance(ys, list) and len(xs) == len(ys) and len(stroke) <= 3
+
+
+def _numbers(values: ArrayLike | Sequence[object]) -> np.ndarray:
+    try:
+        return np.array(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError("a stroke holds something other than numbers") from error
+
+
+def _points(stroke: ArrayLike) -> np.ndarray:
+    points = _numbers(stroke)
+    if points.size and (points.ndim != 2 or points.shape[1] != 2):
+        raise InputError("a stroke must be a list of (x, y) points")
+    return points.reshape(-1, 2)
