@@ -19,9 +19,13 @@ def fit(points: np.ndarray, size: int = SIZE) -> tuple[float, np.ndarray]:
 
 def frame(strokes: Sequence[np.ndarray], size: int = SIZE) -> np.ndarray:
     """Draw polylines as a framed line image."""
-    points = np.concatenate(strokes).astype(np.float64)
+    return frame_points(np.concatenate(strokes), np.cumsum([len(stroke) for stroke in strokes]), size)
+
+
+def frame_points(points: np.ndarray, ends: np.ndarray, size: int = SIZE) -> np.ndarray:
+    """`frame` for polylines that lie end to end in one array and stop before the indices `ends`."""
     scale, offset = fit(points, size)
-    return _draw(points * scale + offset, np.cumsum([len(stroke) for stroke in strokes]), size)
+    return _draw(np.ascontiguousarray(points * scale + offset, np.float64), ends.astype(np.int64), size)
 
 
 def orient(images: np.ndarray, turn: int) -> np.ndarray:
@@ -33,6 +37,11 @@ def turn_matrix(turn: int) -> np.ndarray:
     """The 2 x 2 matrix that moves column vectors (x right, y down, from the centre) as `orient` moves pixels."""
     mirror = np.diag([-1.0 if turn >= 4 else 1.0, 1.0])
     return np.linalg.matrix_power(np.array([[0.0, 1.0], [-1.0, 0.0]]), turn % 4) @ mirror
+
+
+def tilt_matrix(angle: float) -> np.ndarray:
+    """The 2 x 2 matrix that turns column vectors clockwise on the page by `angle` radians."""
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
 
 
 def pack(images: np.ndarray) -> np.ndarray:
