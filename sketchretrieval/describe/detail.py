@@ -1,0 +1,78 @@
+"""Descriptors of windows on a view, for finding a feature inside a part."""
+
+import numpy as np
+
+from sketchretrieval.describe.orientation import CELL, DIRECTIONS, fields, unit
+
+SIZE = 192  # Of the line images that windows are cut from.
+GRID = 4
+DIMENSIONS = DIRECTIONS * GRID**2
+_SIDES = (8, 12, 17, 24, 34)  # In cells of the orientation field.
+_MOST = 160
+
+
+def field(image: np.ndarray) -> np.ndarray:
+    return fields(image[None])[0]
+
+
+def pool(field: np.ndarray, windows: np.ndarray, grid: int) -> np.ndarray:
+    """A (DIRECTIONS, s, s) field within square windows (n, 3) of centre x, y and side, as (n, DIRECTIONS, grid, grid)."""
+    size = field.shape[-1]
+    places = (np.arange(size, dtype=np.float32) + 0.5 - windows[:, :2, None]) / windows[:, 2:, None]
+    cells = (np.arange(grid, dtype=np.float32)[:, None] + 0.5) / grid - 0.5
+    inside = np.clip((0.5 - np.abs(places)) * windows[:, 2:, None] + 0.5, 0, 1)
+    weights = np.exp(-0.5 * ((places[:, :, None] - cells) * (grid / 0.55)) ** 2) * inside[:, :, None]
+    rows = (weights[:, 1].reshape(-1, size) @ field.transpose(1, 0, 2).reshape(size, -1)).reshape(
+        len(windows), -1, size
+    )
+    pooled = (rows @ weights[:, 0].transpose(0, 2, 1)).reshape(-1, grid, DIRECTIONS, grid)
+    return pooled.transpose(0, 2, 1, 3)
+
+
+def vectors(pooled: np.ndarray) -> np.ndarray:
+    roots = np.sqrt(pooled.reshape(len(pooled), -1))
+    return unit(roots - roots.mean(axis=1, keepdims=True))
+
+
+def describe(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct windows of some line images, as rows of (image, x, y, side), and their unit vectors."""
+    found, described = [], []
+    for number, image in enumerate(images):
+        strengths = field(image)
+        windows = _windows(strengths.sum(axis=0) > 0)
+        pooled = pool(strengths, windows, GRID)
+        shares = pooled.sum(axis=(2, 3))
+        # A window that holds only parallel lines could be anywhere.
+        varied = np.minimum(shares, np.roll(shares, DIRECTIONS // 2, axis=1)).sum(axis=1) > 0.2 * shares.sum(axis=1)
+        found.append(np.insert(windows[varied], 0, number, axis=1))
+        described.append(vectors(pooled)[varied] if varied.any() else vectors(pooled)[:0])
+    windows, rows = np.concatenate(found), np.concatenate(described)
+    kept = _spread(rows)
+    return windows[kept], rows[kept]
+
+
+def _windows(ink: np.ndarray) -> np.ndarray:
+    """Sliding windows, each shrunk to the ink in it, as a sketch is framed by its ink. The whole view comes first."""
+    size = SIZE // CELL
+    spans = [(0, size, 0, size)]
+    for side in _SIDES:
+        starts = np.linspace(0, size - side, round(3 * (size - side) / side) + 1).astype(int)
+        spans += [(x, x + side, y, y + side) for x in starts for y in starts]
+    left, right, top, bottom = np.array(spans).T[:, :, None]
+    cells = np.arange(size)
+    across, down = (left <= cells) & (cells < right), (top <= cells) & (cells < bottom)
+    weights = ink.astype(np.float32)
+    inked = np.stack([across & (down @ weights > 0), down & (across @ weights.T > 0)], axis=1)
+    low, high = inked.argmax(axis=2), size - inked[:, :, ::-1].argmax(axis=2)
+    windows = np.column_stack([(low + high) / 2, (high - low).max(axis=1)])[inked[:, 0].any(axis=1)]
+    return np.unique(windows[windows[:, 2] >= 4], axis=0).astype(np.float32)
+
+
+def _spread(rows: np.ndarray) -> list[int]:
+    """At most _MOST rows, each the least like those before it, until the rest are near copies."""
+    kept: list[int] = []
+    nearest = np.full(len(rows), -1.0, np.float32)
+    while len(kept) < min(_MOST, len(rows)) and nearest.min() < 0.95:
+        kept.append(int(nearest.argmin()))
+        np.maximum(nearest, rows @ rows[kept[-1]], out=nearest)
+    return kept

@@ -1,0 +1,85 @@
+"""The orientation map: how much line runs in each direction at each place."""
+
+from functools import cache
+
+import numpy as np
+from numba import njit
+
+from sketchretrieval.describe.canvas import CANVAS
+from sketchretrieval.sketch.frame import TURNS, orient, turn_matrix
+
+DIRECTIONS = 6
+CELL = 4
+CELLS = CANVAS // CELL
+_COARSE = 12
+_WAVES = 7  # The map keeps the cosine waves with fewer half-periods than this, across and down together.
+DIMENSIONS = DIRECTIONS * _WAVES * (_WAVES + 1) // 2
+
+_ANGLES = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
+_DOUBLED = np.array([np.cos(2 * _ANGLES), np.sin(2 * _ANGLES)], np.float32)
+
+
+def fields(grey: np.ndarray) -> np.ndarray:
+    """Gradient strength in (n, s, s) grey images, as (n, DIRECTIONS, s / CELL, s / CELL)."""
+    return _gather(np.array(grey, np.float32, order="C"), _DOUBLED)
+
+
+def maps(fields: np.ndarray) -> np.ndarray:
+    """Unit vectors (n, DIMENSIONS) for the fields of canvases: blurred, square-rooted, their mean removed."""
+    pooled = np.sqrt(pooling(CELLS, _COARSE, 0.6) @ fields @ pooling(CELLS, _COARSE, 0.6).T)
+    waves = (pooled - pooled.mean(axis=(1, 2, 3), keepdims=True)).reshape(-1, _COARSE**2) @ _waves()
+    return unit(waves.reshape(len(fields), -1))
+
+
+def turned(fields: np.ndarray, turn: int) -> np.ndarray:
+    """The fields that the images would have in another orientation."""
+    return orient(fields[..., _SOURCES[turn], :, :], turn)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+
+
+@cache
+def pooling(inputs: int, outputs: int, blur: float) -> np.ndarray:
+    """The (outputs, inputs) matrix that resamples a row with a Gaussian `blur` output cells wide."""
+    places = (np.arange(inputs) + 0.5) * outputs / inputs - 0.5
+    return np.exp(-0.5 * ((places - np.arange(outputs)[:, None]) / blur) ** 2).astype(np.float32)
+
+
+@cache
+def _waves() -> np.ndarray:
+    rows = unit(np.cos(np.pi * np.arange(_WAVES)[:, None] * (np.arange(_COARSE) + 0.5) / _COARSE))
+    kept = [np.outer(rows[i], rows[j]).ravel() for i in range(_WAVES) for j in range(_WAVES - i)]
+    return np.array(kept, np.float32).T
+
+
+def _sources(turn: int) -> np.ndarray:
+    directions = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+    return np.abs(directions.T @ turn_matrix(turn) @ directions).argmax(axis=1)
+
+
+_SOURCES = [_sources(turn) for turn in range(TURNS)]
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _gather(grey: np.ndarray, doubled: np.ndarray) -> np.ndarray:
+    count, size, _ = grey.shape
+    field = np.zeros((count, DIRECTIONS, size // CELL, size // CELL), np.float32)
+    gx, gy = np.zeros(size, np.float32), np.zeros(size, np.float32)
+    for n in range(count):
+        for y in range(1, size - 1):
+            above, row, below = grey[n, y - 1], grey[n, y], grey[n, y + 1]
+            for x in range(size - 2):
+                falling, rising = below[x + 2] - above[x], above[x + 2] - below[x]
+                gx[x + 1] = falling + rising + 2 * (row[x + 2] - row[x])
+                gy[x + 1] = falling - rising + 2 * (below[x + 1] - above[x + 1])
+            for x in range(1, size - 1):
+                square = gx[x] * gx[x] + gy[x] * gy[x]
+                if square > 1e-3:
+                    cosine, sine = (gx[x] * gx[x] - gy[x] * gy[x]) / square, 2 * gx[x] * gy[x] / square
+                    strength = np.sqrt(square)
+                    for k in range(DIRECTIONS):
+                        share = max(cosine * doubled[0, k] + sine * doubled[1, k], 0)
+                        field[n, k, y // CELL, x // CELL] += strength * share * share
+    return field

@@ -1,0 +1,66 @@
+"""Everything that the index keeps about one shape."""
+
+import zlib
+
+import numpy as np
+
+from sketchretrieval.describe import detail, encoder, orientation
+from sketchretrieval.describe.canvas import canvases
+from sketchretrieval.errors import InputError
+from sketchretrieval.parts import Mesh
+from sketchretrieval.render import lines, preview, views
+from sketchretrieval.render.model import Model, prepare
+from sketchretrieval.sketch.frame import TURNS, pack
+
+VERSION = f"1-{zlib.crc32(encoder.WEIGHTS.read_bytes()):08x}"
+TABLES = ("views", "details")
+SCALE = 380  # Stored int8 steps in one unit of a view's vector.
+DETAIL_SCALE = 250
+_SAME = 0.975  # Orientation maps this alike show the same picture.
+
+
+def describe(mesh: Mesh) -> dict[str, np.ndarray]:
+    """A shape's arrays. Those with a row a view are `views` (encoder code, then orientation map), `lines`, `cameras`
+    and `kinds`. `details` and `windows` have a row for each window on `faces_on`, the straight-on views."""
+    model = prepare(mesh)
+    images = np.array([_draw(model, camera, kind) for camera, kind in zip(views.CAMERAS, views.KINDS, strict=True)])
+    grey = canvases(images)
+    fields = orientation.fields(grey)
+    maps = np.array([orientation.maps(orientation.turned(fields, turn)) for turn in range(TURNS)])
+    likeness = maps @ maps[0].T
+    kept = _distinct(likeness.max(axis=0), images.any(axis=1).sum(axis=1) > 2, images.any(axis=2).sum(axis=1) > 2)
+    cameras, kinds = views.CAMERAS[kept], views.KINDS[kept]
+    large = np.array([lines.draw(model, camera, detail.SIZE) for camera in cameras[: max(1, (kinds == 0).sum())]])
+    windows, details = detail.describe(large)
+    return {
+        "views": _quantise(np.hstack([encoder.encode(grey[kept]), maps[0, kept]]), SCALE),
+        "lines": pack(images[kept]),
+        "cameras": cameras.astype(np.float32),
+        "kinds": kinds.astype(np.uint8),
+        "details": _quantise(details, DETAIL_SCALE),
+        "windows": windows,
+        "faces_on": pack(large),
+        **preview.arrays(model),
+    }
+
+
+def _draw(model: Model, camera: np.ndarray, kind: int) -> np.ndarray:
+    image = lines.draw(model, camera)
+    return image | lines.hidden(model, camera) if kind == views.SEE_THROUGH else image
+
+
+def _distinct(likeness: np.ndarray, wide: np.ndarray, tall: np.ndarray) -> list[int]:
+    """The views that are more than a line and unlike every earlier one, however turned."""
+    usable = wide & tall if (wide & tall).any() else wide | tall
+    if not usable.any():
+        raise InputError("the shape has no surface to draw")
+    kept = []
+    for view in range(len(usable)):
+        if usable[view]:
+            kept.append(view)
+            usable &= likeness[view] < _SAME
+    return kept
+
+
+def _quantise(vectors: np.ndarray, scale: float) -> np.ndarray:
+    return np.clip(np.rint(vectors * scale), -127, 127).astype(np.int8)
