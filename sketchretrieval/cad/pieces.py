@@ -1,0 +1,123 @@
+"""A part's geometry as placed pieces, and the mesh, size and volume that follow from them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import FreeCAD
+import MeshPart
+import numpy as np
+import Part
+
+from sketchretrieval.cad import triangles
+from sketchretrieval.errors import InputError
+from sketchretrieval.parts import Mesh
+
+Colour = tuple[float, float, float]
+
+DEFLECTION = 1 / 500  # Of the diagonal: about half a pixel in the largest view.
+ANGLE = 0.6  # Radians. The kernel halves it along an edge, which keeps facets under the renderer's crease angle.
+COARSEST_ANGLE = 2.1
+HOLES = 300  # Meshing a face takes time that grows with the square of its holes; past this many, they get coarser.
+
+
+class Geometry:
+    """One `Part.Shape` with faces, or one `Mesh.Mesh`. However often it is placed, it is measured once."""
+
+    def __init__(self, native: Any, colours: Sequence[Colour] = ()) -> None:
+        self.native = native
+        self.colours = colours  # None, one, or one a face.
+        self.is_mesh = not isinstance(native, Part.Shape)
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        return _arrays(self.native) if self.is_mesh else self._tessellation[1]
+
+    @cached_property
+    def volume(self) -> float:
+        if self.is_mesh:
+            return triangles.enclosed_volume(self.mesh)
+        return sum((abs(solid.Volume) for solid in self.native.Solids), 0.0)
+
+    def reach(self, matrix: np.ndarray) -> np.ndarray:
+        """The corners, (2, 3), of the bounding box under `matrix`: of the true surface, which bulges past its mesh."""
+        box = triangles.corners(triangles.moved(self.mesh, matrix))
+        if self.is_mesh:
+            return box
+        shape = transformed(self._tessellation[0], matrix)
+        slack = 2 * DEFLECTION * np.linalg.norm(box[1] - box[0])
+        # The kernel's quick box is never too small, so on a side where the mesh touches it both are right.
+        unsure = np.abs(corners_of(shape.cleaned().BoundBox) - box) > 1e-3 * slack
+        if unsure.any():
+            faces = shape.Faces
+            boxes = np.array([corners_of(face.BoundBox) for face in faces])
+            outermost = np.array([boxes[:, 0].argmin(axis=0), boxes[:, 1].argmax(axis=0)])
+            for index in set(outermost[unsure]):
+                exact = corners_of(faces[index].optimalBoundingBox(False, False))
+                box = np.where(unsure & (outermost == index) & (np.abs(exact - box) < slack), exact, box)
+        return box
+
+    @cached_property
+    def _tessellation(self) -> tuple[Any, Mesh]:
+        """A copy of the shape that carries its triangles, and those triangles."""
+        shape = self.native.cleaned()  # Meshing would otherwise disturb what an open document displays.
+        box = shape.BoundBox
+        if not box.isValid() or box.DiagonalLength > 1e50:
+            raise InputError("its shape is infinite")
+        holes = shape.countElement("Wire") - shape.countElement("Face")
+        angle = min(ANGLE * max(1, holes / HOLES), COARSEST_ANGLE)
+        # Meshes hold single precision, which a small part far from the origin would not survive.
+        shape.translate(-box.Center)
+        mesh = _arrays(MeshPart.meshFromShape(shape, box.DiagonalLength * DEFLECTION, angle, False))
+        shape.translate(box.Center)
+        return shape, Mesh(mesh.vertices + np.array(box.Center), mesh.faces)
+
+
+class Piece(NamedTuple):
+    """A geometry, and the 4 x 4 transform that puts it in its place."""
+
+    geometry: Geometry
+    matrix: np.ndarray
+
+
+class Measures(NamedTuple):
+    mesh: Mesh
+    size: tuple[float, float, float]
+    volume: float
+
+
+def measure(pieces: Sequence[Piece]) -> Measures:
+    """The triangles, bounding box and volume of `pieces` together."""
+    pieces = [piece for piece in pieces if len(piece.geometry.mesh.faces)]
+    if not pieces:
+        raise InputError("its faces are too damaged to be drawn")
+    mesh = triangles.joined([(piece.geometry.mesh, piece.matrix) for piece in pieces])
+    ends = np.cumsum([len(piece.geometry.mesh.vertices) for piece in pieces])
+    outermost = np.searchsorted(ends, [*mesh.vertices.argmin(axis=0), *mesh.vertices.argmax(axis=0)], side="right")
+    boxes = np.concatenate([pieces[index].geometry.reach(pieces[index].matrix) for index in set(outermost)])
+    x, y, z = np.ptp(boxes, axis=0).tolist()
+    volume = sum(piece.geometry.volume * abs(np.linalg.det(piece.matrix)) for piece in pieces)
+    return Measures(mesh, (x, y, z), float(volume))
+
+
+def placed(pieces: Sequence[Piece], matrix: np.ndarray) -> list[Piece]:
+    return [Piece(piece.geometry, matrix @ piece.matrix) for piece in pieces]
+
+
+def transformed(shape: Any, matrix: np.ndarray) -> Any:
+    """`shape` under `matrix`, which may scale it. Under a rigid move the two share their geometry."""
+    return shape.transformed(FreeCAD.Matrix(*matrix.flat), checkScale=True)
+
+
+def matrix_of(placement: Any) -> np.ndarray:
+    return np.reshape(placement.toMatrix().A, (4, 4))
+
+
+def corners_of(box: Any) -> np.ndarray:
+    return np.array([[box.XMin, box.YMin, box.ZMin], [box.XMax, box.YMax, box.ZMax]])
+
+
+def _arrays(mesh: Any) -> Mesh:
+    points, facets = mesh.Topology
+    vertices = np.array([(point.x, point.y, point.z) for point in points]).reshape(-1, 3)
+    return Mesh(vertices, np.array(facets, dtype=np.int32).reshape(-1, 3))

@@ -1,0 +1,70 @@
+"""The shapes, meshes, placements and colours in an FCStd archive, as FreeCAD's own values."""
+
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import FreeCAD
+import Mesh
+import numpy as np
+import Part
+
+from sketchretrieval.cad.archive import Archive, Stored
+from sketchretrieval.cad.pieces import Colour, matrix_of
+from sketchretrieval.errors import InputError
+
+
+def shape(archive: Archive, stored: Stored, prop: str = "Shape") -> Any:
+    """The shape, with the object's placement in it. It is null if none is stored."""
+    result, data = Part.Shape(), archive.data(stored, prop)
+    try:
+        if data and stored.text(prop, "file").endswith(".bin"):
+            with TemporaryDirectory() as folder:
+                path = Path(folder, "shape.bin")
+                path.write_bytes(data)
+                result.importBinary(str(path))
+        elif data:
+            result.importBrepFromString(data.decode("latin-1"), False)
+    except (Part.OCCError, RuntimeError, ValueError) as error:
+        raise InputError(f"the stored shape of “{stored.label}” is damaged") from error
+    return result
+
+
+def mesh(archive: Archive, stored: Stored) -> Any:
+    """The mesh, with the object's placement applied to its points."""
+    result = Mesh.Mesh()
+    result.read(Stream=BytesIO(archive.data(stored, "Mesh")), Format="BMS")
+    result.transform(FreeCAD.Matrix(*placement(stored).flat))
+    return result
+
+
+def placement(stored: Stored) -> np.ndarray:
+    """The object's placement as a 4 x 4 matrix, with the scale of a link in it."""
+    numbers = stored.numbers("Placement", "Px", "Py", "Pz", "Q0", "Q1", "Q2", "Q3")
+    scale = stored.numbers("ScaleVector", "valueX", "valueY", "valueZ") if is_link(stored) else []
+    return transform(numbers or [0, 0, 0, 0, 0, 0, 1], scale or [1, 1, 1])
+
+
+def transform(numbers: Any, scale: Any) -> np.ndarray:
+    """A 4 x 4 matrix from a position followed by a quaternion, and three factors that are applied first."""
+    rigid = FreeCAD.Placement(FreeCAD.Vector(*numbers[:3]), FreeCAD.Rotation(*numbers[3:]))
+    return matrix_of(rigid) @ np.diag([*scale, 1.0])
+
+
+def is_link(stored: Stored) -> bool:
+    """Links, their arrays and elements, and the Python objects that are built on them."""
+    return "LinkTransform" in stored.properties and not stored.text("Shape", "file")
+
+
+def colours(archive: Archive, stored: Stored) -> list[Colour]:
+    """No colour, one, or one a face. Each is packed as RGBA; from FreeCAD 1.0 it is the second field of a material."""
+    view = archive.views.get(stored.name)
+    if view is None:
+        return []
+    packed = (
+        archive.rows(view, "ShapeAppearance", "<u4", 6)[:, 1].tolist()
+        or archive.rows(view, "DiffuseColor", "<u4", 1)[:, 0].tolist()
+        or [int(number) for number in view.numbers("ShapeColor", "value")]
+    )
+    return [((rgba >> 24) / 255, (rgba >> 16 & 255) / 255, (rgba >> 8 & 255) / 255) for rgba in packed]
