@@ -1,0 +1,5 @@
+import sys
+
+from sketchretrieval.cli import main
+
+sys.exit(main())

@@ -1,0 +1,41 @@
+"""What is worked out from all the records, by a worker, after an update."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sketchretrieval.library import packs
+from sketchretrieval.library.catalogue import Unsaved
+from sketchretrieval.library.home import Home
+from sketchretrieval.library.snapshot import Snapshot
+from sketchretrieval.library.store import Store
+from sketchretrieval.search import methods
+from sketchretrieval.sketch.sketch import Sketch
+
+if TYPE_CHECKING:
+    from sketchretrieval.search.words import WordIndex
+
+
+def words(index: Snapshot, home: Home, folder: Path) -> "WordIndex":
+    """Liu's vocabulary and histograms. They are kept by shape id, and so by the index whose ids those are."""
+
+    def load() -> "WordIndex":
+        from sketchretrieval.search.words import open_words
+
+        return open_words(index, home.config, folder / f"words-{index.state[0]}")
+
+    return index.once("words", load)
+
+
+def pack(folder: Path) -> None:
+    packs.build(Store(folder))
+
+
+def complete(folder: Path, home: Home) -> None:
+    """Also searches once, so that the first real search finds its kernels compiled."""
+    store = Store(folder)
+    packs.build(store)
+    with store.reading() as db:
+        index = Snapshot(store, db, Unsaved(), None)
+    if len(index.shapes):
+        square = Sketch([[(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]])
+        methods.rank(index, square, 1, among=index.shapes[:1], words=lambda: words(index, home, folder))

@@ -1,0 +1,67 @@
+"""Files whose content is in an index already: touched, renamed, copied, or part of a library that has moved."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from sketchretrieval.digest import file_digest
+from sketchretrieval.errors import InputError
+from sketchretrieval.library import records
+from sketchretrieval.library.catalogue import facts_of
+from sketchretrieval.library.jobs import Content, Piece
+from sketchretrieval.library.schema import from_key
+from sketchretrieval.library.store import Store
+
+
+class Recogniser:
+    """Looks in `stores` for files of these `sizes`; a file of any other size is not even hashed."""
+
+    def __init__(self, stores: Sequence[Store], sizes: Iterable[int], reader: str) -> None:
+        self._reader = reader
+        self._stores: dict[int, list[Store]] = defaultdict(list)
+        wanted = json.dumps(list(set(sizes)))
+        for store in stores:
+            with suppress(InputError), store.reading() as db:
+                query = "SELECT DISTINCT size FROM files WHERE size IN (SELECT value FROM json_each(?))"
+                for (size,) in db.execute(query, (wanted,)):
+                    self._stores[size].append(store)
+
+    def content(self, path: Path, size: int) -> Content | None:
+        if size not in self._stores:
+            return None
+        try:
+            digest = file_digest(path)
+        except OSError:
+            return None
+        for store in self._stores[size]:
+            with suppress(InputError):  # Another library's troubles are not this one's.
+                if content := self._stored(store, path, size, digest):
+                    return content
+        return None
+
+    def _stored(self, store: Store, path: Path, size: int, digest: str) -> Content | None:
+        with store.reading() as db:
+            # What an assembly of links holds depends on where it lies, so it is read again; its shapes are still known.
+            twins = db.execute(
+                "SELECT file, reason FROM files WHERE size = ? AND digest = ? AND reader = ? AND stamp != ''"
+                " AND NOT EXISTS (SELECT 1 FROM uses WHERE uses.file = files.file AND target != uses.file)",
+                (size, digest, self._reader),
+            )
+            for key, reason in twins:
+                old = PurePosixPath(from_key(key))
+                if old.suffix.lower() != path.suffix.lower() or (reason and (store.read_only or old.name != path.name)):
+                    continue
+                pieces = []
+                for shape, own, text in db.execute("SELECT shape, key, facts FROM parts WHERE file = ?", (key,)):
+                    facts = facts_of(text)
+                    label = path.stem if facts.label == old.stem else facts.label
+                    uses = tuple((path.name if file else "", name) for file, name in facts.uses)
+                    record = records.load(db, shape)
+                    pieces.append(
+                        Piece(replace(facts, label=label, uses=uses), own, records.fingerprint(db, shape), record)
+                    )
+                return Content(digest, pieces, reason)
+        return None

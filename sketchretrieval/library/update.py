@@ -1,0 +1,162 @@
+"""Bringing an index up to date with its folder."""
+
+import json
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import wait
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from sketchretrieval.errors import InputError
+from sketchretrieval.library import derived, ledger, packs, records
+from sketchretrieval.library.catalogue import Row
+from sketchretrieval.library.changes import Changes, changes, reader
+from sketchretrieval.library.home import Home
+from sketchretrieval.library.intake import Intake, Task
+from sketchretrieval.library.recognise import Recogniser
+from sketchretrieval.library.scan import size_in
+from sketchretrieval.library.schema import to_key
+from sketchretrieval.library.store import Cancelled, Store, get, put
+from sketchretrieval.library.workers import Limits, Pool, Workers
+
+Progress = Callable[[int, int, float | None], None]
+
+HELD = 14 * 24 * 3600  # Seconds for which the shapes of an unsaved document outlive a crash.
+FILE_COST = 300_000  # A file takes about as long as this many more bytes of it would.
+UNLIMITED = Limits(seconds=24 * 3600, memory=1 << 50)
+
+
+class Pace:
+    """Reports files done and seconds left, which it works out from the files' sizes."""
+
+    def __init__(self, sizes: Sequence[int], progress: Progress | None) -> None:
+        self._progress = progress or (lambda done, total, left: None)
+        self._done, self._total = 0, len(sizes)
+        self._work, self._left = 0, sum(sizes) + FILE_COST * len(sizes)
+        self._start = time.monotonic()
+        self._progress(0, self._total, None)
+
+    def step(self, size: int) -> None:
+        self._done += 1
+        self._work += size + FILE_COST
+        self._left -= size + FILE_COST
+        self._progress(self._done, self._total, (time.monotonic() - self._start) * self._left / self._work)
+
+
+class Update:
+    """One run, made while holding the store's update lock. `local` is where the derived data is made."""
+
+    def __init__(
+        self, store: Store, home: Home, pool: Pool, local: Workers, limits: Limits, cancel: threading.Event
+    ) -> None:
+        self.read = self.described = 0
+        self._store, self._home, self._pool, self._local = store, home, pool, local
+        self._limits, self._cancel = limits, cancel
+
+    def folder(self, root: Path, only: str | None, donors: Sequence[Store], progress: Progress | None) -> None:
+        if only is None:
+            self._store.check()
+        found = changes(self._store, root, only)
+        if "" in found.scan.away:
+            raise InputError(f"{root}: {found.scan.away['']}. Its index is kept.")
+        with self._store.writing(visible=False) as db:
+            records.sweep(db, "NOT ready")
+            if only is None:
+                put(db, "drives", json.dumps(found.scan.drives))
+                put(db, "away", json.dumps(found.scan.away))
+            # An assembly stays due even if this run ends between its components and itself.
+            due = "UPDATE files SET stamp = '' WHERE file = ? AND file IN (SELECT file FROM uses WHERE target != file)"
+            db.executemany(due, [(to_key(file),) for file in found.changed])
+        pace = Pace([size_in(found.scan.stamps[file]) for file in found.changed], progress)
+        entered = 0
+
+        def enter(task: Task) -> None:
+            nonlocal entered
+            assert task.content
+            with self._store.writing() as db:
+                ledger.enter(db, task.file, task.stamp, reader(not task.placed), task.content, task.placed)
+            pace.step(size_in(task.stamp))
+            entered += 1
+            if entered % packs.LOOSE == 0:
+                self._derive(derived.pack, self._store.folder)
+
+        self._take(self._tasks(root, found, donors), enter)
+        self._tidy()
+
+    def unsaved(self, file: str, path: Path) -> list[Row]:
+        """Describe a copy of an open document, and return its parts without entering them."""
+        rows: list[Row] = []
+
+        def enter(task: Task) -> None:
+            stem = PurePosixPath(file).stem
+            placed = [
+                (
+                    piece._replace(facts=replace(piece.facts, label=stem)) if piece.facts.label == path.stem else piece,
+                    shape,
+                )
+                for piece, shape in task.placed
+            ]
+            with self._store.writing(visible=False) as db:
+                held = [(time.time() + HELD, shape) for _, shape in placed]
+                db.executemany("UPDATE shapes SET held = ? WHERE shape = ?", held)
+                rows.extend(ledger.rows_of(db, file, placed))
+
+        with self._store.writing(visible=False) as db:
+            records.sweep(db, "NOT ready")
+        self._take(iter([Task(file, path, "")]), enter)
+        return rows
+
+    def _take(self, tasks: Iterator[Task], enter: Callable[[Task], None]) -> None:
+        intake = Intake(self._store, self._pool, self._limits, self._cancel, enter)
+        try:
+            intake.run(tasks)
+        finally:
+            self.read, self.described = intake.read, intake.described
+
+    def _tasks(self, root: Path, found: Changes, donors: Sequence[Store]) -> Iterator[Task]:
+        """First the files that are known by their content; then the others, largest first so that no core idles."""
+        stamps = found.scan.stamps
+        sizes = {file: size_in(stamps[file]) for file in found.changed}
+        recogniser = Recogniser([self._store, *donors] if sizes else [], sizes.values(), reader())
+        unknown = []
+        for file in found.changed:
+            if self._cancel.is_set():
+                raise Cancelled
+            if content := recogniser.content(root / file, sizes[file]):
+                yield Task(file, root / file, stamps[file], content)
+            else:
+                unknown.append(file)
+        if found.gone:
+            with self._store.writing() as db:
+                ledger.remove(db, found.gone)
+        # An export waits for the file that it was made from, so that the part is described once, from its best source.
+        stems = {file: PurePosixPath(file).stem.casefold() for file in unknown}
+        richest: Counter[str] = Counter()
+        for file, stem in stems.items():
+            richest[stem] = max(richest[stem], ledger.richness(file))
+        unknown.sort(key=lambda file: (richest[stems[file]] - ledger.richness(file), -sizes[file]))
+        for file in unknown:
+            yield Task(file, root / file, stamps[file])
+
+    def _tidy(self) -> None:
+        with self._store.writing(visible=False) as db:
+            generation = get(db, "generation")
+            if get(db, "tidied") == generation:
+                return
+            records.sweep(db, "held < ?", time.time())
+        self._derive(derived.complete, self._store.folder, self._home)
+        with self._store.writing(visible=False) as db:
+            for _ in range(db.execute("PRAGMA freelist_count").fetchone()[0]):
+                db.execute("PRAGMA incremental_vacuum(1)")
+            put(db, "tidied", get(db, "generation"))
+
+    def _derive(self, job: Callable[..., None], *arguments: object) -> None:
+        future = self._local.submit(UNLIMITED, job, *arguments)
+        while wait([future], 0.05).not_done:
+            if self._cancel.is_set():
+                raise Cancelled
+        if future.exception() and not self._store.exists():
+            raise self._store.give_up("was damaged")
+        future.result()
