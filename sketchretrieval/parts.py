@@ -26,6 +26,7 @@ class Facts:
     kind: Kind
     size: tuple[float, float, float]  # Bounding box along X, Y and Z, in millimetres.
     volume: float  # Cubic millimetres; 0 for what encloses none.
+    centre: tuple[float, float, float] = (0.0, 0.0, 0.0)  # Of the surface. A moved hole shifts it.
     author: str = ""
     licence: str = ""
     uses: tuple[tuple[str, str], ...] = ()  # Components as (file, object); file is relative to this file's folder.
