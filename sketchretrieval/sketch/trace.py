@@ -1,7 +1,7 @@
 """Ink -> the polylines along its middle, joined through crossings as a pen would have drawn them."""
 
 from collections import defaultdict
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -52,7 +52,7 @@ def _branches(links: dict[Pixel, Path]) -> list[Path]:
             while len(links[path[-1]]) == 2 and path[-1] != start:
                 one, other = links[path[-1]]
                 path.append(other if one == path[-2] else one)
-            walked.update(zip(path[:-1], path[1:], strict=True), zip(path[1:], path[:-1], strict=True))
+            walked.update(pairwise(path), pairwise(path[::-1]))
             branches.append(path)
     return branches
 
