@@ -83,6 +83,7 @@ def _parser() -> argparse.ArgumentParser:
         default=argparse.SUPPRESS,
         help="make an index of your own although the library has a shared one",
     )
+    sub.add_argument("--retry", action="store_true", help="read the skipped files again")
     sub.add_argument("--time-limit", metavar="SECONDS", type=_positive, help="for one file")
     sub.add_argument("--memory-limit", metavar="MB", type=_positive, help="for one file")
 
@@ -128,6 +129,8 @@ def _index(library: "Library", options: argparse.Namespace) -> None:
 
     memory = options.memory_limit << 20 if options.memory_limit else Limits.memory
     library.limits = Limits(options.time_limit or Limits.seconds, memory)
+    if options.retry:
+        library.retry_skipped()
     _summarise(library.update(options.jobs, _progress, scheduler=options.scheduler), options.json)
 
 

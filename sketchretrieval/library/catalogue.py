@@ -3,8 +3,8 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,15 +43,16 @@ class Unsaved:
 
     rows: tuple[tuple[str, Row], ...] = ()
     files: tuple[tuple[str, bytes], ...] = ()
+    digests: Mapping[str, str] = field(default_factory=dict)
 
     def without(self, document: str) -> "Unsaved":
         rows = tuple(pair for pair in self.rows if pair[0] != document)
-        return Unsaved(rows, tuple(pair for pair in self.files if pair[0] != document))
+        return Unsaved(rows, tuple(pair for pair in self.files if pair[0] != document), self.digests)
 
-    def adding(self, document: str, file: str | None, rows: Iterable[Row]) -> "Unsaved":
+    def adding(self, document: str, file: str | None, digest: str, rows: Iterable[Row]) -> "Unsaved":
         rest = self.without(document)
         files = (*rest.files, (document, to_key(file))) if file else rest.files
-        return Unsaved((*rest.rows, *((document, row) for row in rows)), files)
+        return Unsaved((*rest.rows, *((document, row) for row in rows)), files, {**rest.digests, document: digest})
 
 
 class Entry(NamedTuple):
@@ -136,7 +137,11 @@ class Catalogue:
         )
         grouped = defaultdict(list)
         for file, shape, key, family, facts, document, passing, digest in rows:
-            place: dict[str, Any] = {"root": self._root, "file": from_key(file), "digest": "" if document else digest}
+            place: dict[str, Any] = {
+                "root": self._root,
+                "file": from_key(file),
+                "digest": self._unsaved.digests.get(document, digest),
+            }
             part = Part(**vars(facts_of(facts)), **place, shape=shape, document=document)
             grouped[shape].append(Entry(part, key, family, bool(passing)))
         return {shape: _naming_each_other(entries) for shape, entries in grouped.items()}

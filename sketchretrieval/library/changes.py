@@ -14,12 +14,15 @@ from sketchretrieval.library.scan import Scan, scan, stamp_at
 from sketchretrieval.library.schema import from_key, to_key
 from sketchretrieval.library.store import Store, get
 
+BROKEN_LINK = "links to"  # In the reason of a file that has only links, which any other file's change may mend.
+
 
 @dataclass
 class Changes:
     scan: Scan
     changed: list[str]  # New, modified, or holding links to a file that was.
     gone: list[str]
+    outdated: list[str]  # Those of `changed` that are so through their links.
 
 
 @cache
@@ -39,6 +42,7 @@ def changes(store: Store, root: Path, only: str | None = None, portion: Callable
             for file, stamp, version, skipped in rows
         }
         links = _links(db)
+        broken = db.execute("SELECT file FROM files WHERE reason != '' AND instr(reason, ?)", (BROKEN_LINK,)).fetchall()
     if only is None:
         found = scan(root, drives)
     else:
@@ -53,6 +57,8 @@ def changes(store: Store, root: Path, only: str | None = None, portion: Callable
         for file, stamp in users
         if portion(stamp) != portion(found.stamps.get(target) or stamp_at(root / target))
     ]
+    if gone or any(known.get(file) != "" for file in changed):
+        pending += [from_key(file) for (file,) in broken]
     outdated = set()
     while pending:
         if (file := pending.pop()) not in outdated:
@@ -60,7 +66,8 @@ def changes(store: Store, root: Path, only: str | None = None, portion: Callable
             pending += [user for user, _ in links.get(file, ())]
     if only is not None:
         found.stamps |= {file: stamp for file in outdated if (stamp := stamp_at(root / file))}
-    return Changes(found, sorted(changed | (outdated & found.stamps.keys())), gone)
+    outdated &= found.stamps.keys()
+    return Changes(found, sorted(changed | outdated), gone, sorted(outdated))
 
 
 def _links(db: sqlite3.Connection) -> dict[str, list[tuple[str, str]]]:

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
+from sketchretrieval.digest import file_digest
 from sketchretrieval.errors import InputError
 from sketchretrieval.library import catalogue, derived, query, results, sharing
 from sketchretrieval.library.catalogue import Catalogue, Skipped, Unsaved
@@ -156,6 +157,12 @@ class Library:
         file = relative(self.folder, Path(path))
         return self.summary() if file is None else self._update(file, None, None, None, None)
 
+    def retry_skipped(self) -> None:
+        """Have the next update read the skipped files again, although they have not changed."""
+        if self._own.exists():
+            with self._own.writing(visible=False) as db:
+                db.execute("UPDATE files SET stamp = '' WHERE reason != ''")
+
     def set_unsaved(self, document: str, file: StrPath | None, snapshot: StrPath) -> None:
         """Show the parts of `snapshot`, a copy of an open document, in place of those of its `file`, if it has one."""
         if self.shared:
@@ -165,7 +172,7 @@ class Library:
         inside = relative(self.folder, self.folder / file) if file else None
         with self._updating(None, None, None) as update:
             rows = update.unsaved(inside or (Path(file).as_posix() if file else name), Path(snapshot))
-            self._show(self._unsaved.adding(document, inside, rows))
+            self._show(self._unsaved.adding(document, inside, file_digest(Path(snapshot)), rows))
 
     def drop_unsaved(self, document: str) -> None:
         self._show(self._unsaved.without(document))
@@ -257,6 +264,14 @@ class Library:
     def lines(self, part: Part, pose: Pose, size: int = SIZE) -> np.ndarray:
         """The line image that goes with the thumbnail."""
         return shade.matched_lines(self.arrays(part), pose, size)
+
+    def locate(self, part: Part, pose: Pose, points: np.ndarray) -> np.ndarray:
+        """Where (n, 3) points of the part fall on its thumbnail, from 0 to 1."""
+        return shade.locate(self.arrays(part), pose, points)
+
+    def is_flipped(self, part: Part, pose: Pose) -> bool:
+        """Whether the sketch has to be mirrored to lie over the thumbnail."""
+        return shade.is_flipped(self.arrays(part), pose)
 
     def family(self, part: Part) -> list[Part]:
         """The sizes in which a part comes, itself included, smallest first."""
@@ -371,7 +386,7 @@ def merged(rankings: Iterable[list[Match]], top: int) -> list[Match]:
     """The best of several libraries' matches."""
     best: dict[tuple[str, str], Match] = {}
     for match in sorted((match for ranking in rankings for match in ranking), key=lambda match: -match.score):
-        best.setdefault((match.part.digest or match.part.document, match.part.object), match)
+        best.setdefault((match.part.digest, match.part.object), match)
     return list(best.values())[:top]
 
 

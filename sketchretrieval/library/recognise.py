@@ -29,7 +29,7 @@ class Recogniser:
                 for (size,) in db.execute(query, (wanted,)):
                     self._stores[size].append(store)
 
-    def content(self, path: Path, size: int) -> Content | None:
+    def content(self, file: str, path: Path, size: int) -> Content | None:
         if size not in self._stores:
             return None
         try:
@@ -38,11 +38,11 @@ class Recogniser:
             return None
         for store in self._stores[size]:
             with suppress(InputError):  # Another library's troubles are not this one's.
-                if content := self._stored(store, path, size, digest):
+                if content := self._stored(store, file, path, size, digest):
                     return content
         return None
 
-    def _stored(self, store: Store, path: Path, size: int, digest: str) -> Content | None:
+    def _stored(self, store: Store, file: str, path: Path, size: int, digest: str) -> Content | None:
         with store.reading() as db:
             # What an assembly of links holds depends on where it lies, so it is read again; its shapes are still known.
             twins = db.execute(
@@ -52,16 +52,13 @@ class Recogniser:
             )
             for key, reason in twins:
                 old = PurePosixPath(from_key(key))
-                if old.suffix.lower() != path.suffix.lower() or (reason and (store.read_only or old.name != path.name)):
+                if old.suffix.lower() != path.suffix.lower() or (reason and (store.read_only or str(old) != file)):
                     continue
                 pieces = []
                 for shape, own, text in db.execute("SELECT shape, key, facts FROM parts WHERE file = ?", (key,)):
                     facts = facts_of(text)
                     label = path.stem if facts.label == old.stem else facts.label
-                    uses = tuple((path.name if file else "", name) for file, name in facts.uses)
                     record = records.load(db, shape)
-                    pieces.append(
-                        Piece(replace(facts, label=label, uses=uses), own, records.fingerprint(db, shape), record)
-                    )
+                    pieces.append(Piece(replace(facts, label=label), own, records.fingerprint(db, shape), record))
                 return Content(digest, pieces, reason)
         return None

@@ -67,8 +67,7 @@ class Update:
                 put(db, "drives", json.dumps(found.scan.drives))
                 put(db, "away", json.dumps(found.scan.away))
             # An assembly stays due even if this run ends between its components and itself.
-            due = "UPDATE files SET stamp = '' WHERE file = ? AND file IN (SELECT file FROM uses WHERE target != file)"
-            db.executemany(due, [(to_key(file),) for file in found.changed])
+            db.executemany("UPDATE files SET stamp = '' WHERE file = ?", [(to_key(file),) for file in found.outdated])
         pace = Pace([size_in(found.scan.stamps[file]) for file in found.changed], progress)
         entered = 0
 
@@ -124,7 +123,7 @@ class Update:
         for file in found.changed:
             if self._cancel.is_set():
                 raise Cancelled
-            if content := recogniser.content(root / file, sizes[file]):
+            if content := recogniser.content(file, root / file, sizes[file]):
                 yield Task(file, root / file, stamps[file], content)
             else:
                 unknown.append(file)
