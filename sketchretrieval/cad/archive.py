@@ -4,6 +4,7 @@ Opening the file as a document would import the Python modules that it names and
 Nothing here does either, and nothing here needs FreeCAD.
 """
 
+import os
 import struct
 import zipfile
 import zlib
@@ -20,6 +21,8 @@ import numpy as np
 
 from sketchretrieval.cad import limits
 from sketchretrieval.errors import InputError
+
+ORIGIN = b"Snapshot of "  # In the zip comment of a snapshot, followed by the path of the document's own file.
 
 
 class Reference(NamedTuple):
@@ -68,19 +71,24 @@ class Stored:
 
 
 class Archive:
-    """One FCStd file. It is read at once, so that no handle stays open and a later save cannot mix two versions."""
+    """The bytes of one FCStd file. `path` is where its links to other files start from."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        limits.require(path.stat().st_size, limits.FILE_BYTES, "bytes")
-        self._zip = unzip(path.read_bytes(), "FreeCAD document")
+    def __init__(self, data: bytes, path: Path) -> None:
+        self._zip = unzip(data, "FreeCAD document")
+        comment = self._zip.comment
+        self.path = Path(os.fsdecode(comment.removeprefix(ORIGIN))) if comment.startswith(ORIGIN) else path
         self._members = {info.filename: info.file_size for info in self._zip.infolist()}
         root = self._xml("Document.xml")
         self.document = _stored(root, "")
-        self.version = root.get("ProgramVersion", "")
         types = {element.get("name"): element.get("type", "") for element in root.iterfind("Objects/Object")}
         objects = (_stored(data, types.get(data.get("name"), "")) for data in root.iterfind("ObjectData/Object"))
         self.objects = {stored.name: stored for stored in objects}
+
+    @classmethod
+    def read(cls, path: Path) -> "Archive":
+        """Read at once, so that no handle stays open and a later save cannot mix two versions."""
+        limits.require(path.stat().st_size, limits.FILE_BYTES, "bytes")
+        return cls(path.read_bytes(), path)
 
     @cached_property
     def views(self) -> dict[str, Stored]:

@@ -1,55 +1,59 @@
 """Borrowing FreeCAD documents, and changing one in a single undo step."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import FreeCAD
 
+from sketchretrieval.errors import InputError
+
+
+@contextmanager
+def tidy(keep: bool = False) -> Iterator[None]:
+    """Close, unsaved, every document that is opened inside; with `keep`, only after an error."""
+    before = set(FreeCAD.listDocuments())
+    with _same_active():
+        try:
+            yield
+            if keep:
+                before = set(FreeCAD.listDocuments())
+        finally:
+            for name in FreeCAD.listDocuments().keys() - before:
+                FreeCAD.closeDocument(name)
+
 
 @contextmanager
 def scratch() -> Iterator[Any]:
     """An empty document that the user never sees."""
-    with _tidy():
-        yield FreeCAD.newDocument("Scratch", hidden=True, temp=True)
-
-
-@contextmanager
-def borrowed(path: Path) -> Iterator[Any]:
-    """The document of a file. Whatever had to be opened for it is closed afterwards, and never saved."""
-    with _tidy():
-        yield opened(path)
+    with tidy():
+        with _same_active():
+            document = FreeCAD.newDocument("Scratch", hidden=True, temp=True)
+        yield document
 
 
 def opened(path: Path) -> Any:
     """The document of a file, which is opened without a window if need be. The active document stays active."""
     with _same_active():
-        return FreeCAD.openDocument(str(path), hidden=True)
+        try:
+            return FreeCAD.openDocument(str(path), hidden=True)
+        except OSError as error:
+            raise InputError(f"FreeCAD cannot open {path.name} ({error})") from error
 
 
 @contextmanager
-def transaction(document: Any, name: str) -> Iterator[None]:
-    """One undo step; after an error, none, and the document is as it was."""
+def transaction(document: Any, name: str) -> Iterator[Callable[[], list[Any]]]:
+    """One undo step; after an error none, and the document is as it was. Yields a way to list the added objects."""
+    before = {obj.Name for obj in document.Objects}
     document.UndoMode = 1
     document.openTransaction(name)
     try:
-        yield
+        yield lambda: [obj for obj in document.Objects if obj.Name not in before]
     except Exception:
         document.abortTransaction()
         raise
     document.commitTransaction()
-
-
-@contextmanager
-def _tidy() -> Iterator[None]:
-    before = set(FreeCAD.listDocuments())
-    with _same_active():
-        try:
-            yield
-        finally:
-            for name in FreeCAD.listDocuments().keys() - before:
-                FreeCAD.closeDocument(name)
 
 
 @contextmanager

@@ -12,9 +12,9 @@ import Part
 
 from sketchretrieval.cad import limits
 from sketchretrieval.cad.documents import scratch
-from sketchretrieval.cad.pieces import Geometry, Piece, matrix_of, measure, placed
+from sketchretrieval.cad.pieces import Geometry, Piece, matrix_of, placed, reading
 from sketchretrieval.errors import InputError
-from sketchretrieval.parts import Facts, Kind, Reading
+from sketchretrieval.parts import Reading
 
 WHOLE = "Shape"
 _END = 4096  # Bytes at either end of a file in which its header and its closing mark lie.
@@ -26,16 +26,15 @@ class Item(NamedTuple):
 
 
 def read(path: Path) -> list[Reading]:
-    found = items(path)
-    readings = []
-    for name, (label, pieces) in found.items():
-        mesh, size, volume = measure(pieces)
-        whole = name == WHOLE
-        kind: Kind = "assembly" if whole and len(found) > 1 else "solid" if volume else "surface"
-        uses = tuple(("", other) for other in found if whole and other != WHOLE)
-        facts = Facts(object=name, label=label, kind=kind, size=size, volume=volume, author=_author(path), uses=uses)
-        readings.append(Reading(facts, mesh))
-    return readings
+    found, author = items(path), _author(path)
+    whole = found.pop(WHOLE)
+    uses = tuple(("", name) for name in found)
+    return [
+        reading(
+            whole.pieces, "assembly" if found else "solid", object=WHOLE, label=whole.label, author=author, uses=uses
+        ),
+        *(reading(item.pieces, "solid", object=name, label=item.label, author=author) for name, item in found.items()),
+    ]
 
 
 def items(path: Path) -> dict[str, Item]:

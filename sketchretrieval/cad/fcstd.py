@@ -1,5 +1,6 @@
 """The parts of an FCStd file."""
 
+import math
 import os
 from pathlib import Path
 
@@ -7,33 +8,31 @@ import numpy as np
 import Part
 
 from sketchretrieval.cad import results, stored
-from sketchretrieval.cad.archive import Archive
-from sketchretrieval.cad.pieces import Geometry, Piece, measure
+from sketchretrieval.cad.archive import Archive, Stored
+from sketchretrieval.cad.pieces import Geometry, Piece, reading
 from sketchretrieval.cad.scene import Node, Scene, is_container, linked_path, target_of
 from sketchretrieval.errors import InputError
-from sketchretrieval.parts import Facts, Kind, Reading
+from sketchretrieval.parts import Kind, Reading
 
 
 def read(path: Path) -> list[Reading]:
-    """Every part, in the file's order. One that cannot be read does not cost the others."""
+    """Every part, in the file's order. One that cannot be drawn does not cost the others."""
     scene = Scene()
     archive = scene.open(path)
-    readings, refusals = [], []
-    for choose in (_results, _outlines):
-        for node in choose(scene, archive):
-            try:
-                if pieces := pieces_of(scene, node):
-                    readings.append(_reading(scene, node, pieces))
-            except InputError as error:
-                refusals.append(error)
-        if readings:
-            return readings
-        if refusals:
-            raise refusals[0]
-        if scene.unreadable:
-            linked, why = next(iter(scene.unreadable.items()))
-            raise InputError(f"it stores no shape of its own, and links to {linked.name}: {why}")
-    raise InputError(_why_empty(archive))
+    nodes = [Node(archive, obj) for obj in archive.objects.values()]
+    chosen = _results(scene, nodes)
+    if not chosen and scene.unreadable:
+        linked, why = next(iter(scene.unreadable.items()))
+        raise InputError(f"it stores no shape of its own, and links to {linked.name}: {why}")
+    readings, refusal = [], InputError(_why_empty(archive))
+    for node in chosen or _leftovers(scene, nodes):
+        try:
+            readings.append(_reading(scene, node))
+        except InputError as error:
+            refusal = error
+    if not readings:
+        raise refusal
+    return readings
 
 
 def pieces_of(scene: Scene, node: Node) -> list[Piece]:
@@ -48,72 +47,83 @@ def pieces_of(scene: Scene, node: Node) -> list[Piece]:
         return []
 
 
-def _results(scene: Scene, archive: Archive) -> list[Node]:
+def _results(scene: Scene, nodes: list[Node]) -> list[Node]:
     """Finished solids, meshes and assemblies, hidden or not, and the surfaces that are on display."""
-    spent = scene.spent(archive)
-    held = {member.name for obj in archive.objects.values() if _holds(obj) for member in results.members(archive, obj)}
+    held = {member.name for node in nodes if _is_assembly(node.stored) for member in results.members(*node)}
     chosen = []
-    for obj in archive.objects.values():
-        node = Node(archive, obj)
-        if obj.name in spent or results.is_drawing(obj) or obj.type.startswith("App::DocumentObjectGroup"):
+    for node in nodes:
+        archive, obj = node
+        spent, visible = scene.spent(archive), archive.visible(obj)
+        if obj.name in spent or results.is_drawing(obj) or results.is_group(obj) or not scene.pieces(node):
             continue
-        if stored.is_link(obj) or is_container(obj):
-            # What only repeats or wraps one part is no new part, unless the file has no other way to show it.
+        if _is_assembly(obj):
+            # What only repeats or wraps one thing is no new part, unless that thing is no part of this file.
             inner = _unwrapped(scene, node)
-            if inner == node or (obj.name not in held and (inner.archive != archive or inner.stored.name in spent)):
-                chosen.append(node)
-        elif archive.visible(obj) or obj.type == results.BODY or _encloses(scene, node):
-            chosen.append(node) if not _only_edges(scene, node) else None
+            foreign = inner.archive is not archive or inner.stored.name in spent
+            wanted = inner == node or (foreign and visible and obj.name not in held)
+        else:
+            wanted = visible or obj.type == results.BODY or _is_put_away(scene, node)
+        if wanted:
+            chosen.append(node)
     return chosen
 
 
-def _outlines(scene: Scene, archive: Archive) -> list[Node]:
-    """For a file with nothing else: its flat drawings and hidden surfaces."""
-    used = {
-        reference.name
-        for obj in archive.objects.values()
-        if not is_container(obj) and obj.type != results.BODY
-        for _, reference in obj.links()
-    }
-    return [Node(archive, obj) for obj in archive.objects.values() if obj.name not in used and not results.is_aid(obj)]
-
-
-def _holds(obj) -> bool:
-    return "Placement" in obj.properties and (is_container(obj) or stored.is_link(obj))
-
-
-def _only_edges(scene: Scene, node: Node) -> bool:
-    try:
-        return scene.geometry(node) is None
-    except InputError:
+def _is_put_away(scene: Scene, node: Node) -> bool:
+    """Whether a hidden object is a finished solid, and not one whose work went on in a plain copy of it."""
+    archive, obj = node
+    geometry = scene.pieces(node)[0].geometry
+    if results.is_binder(obj) or not (geometry.is_mesh or geometry.volume):
         return False
+    steps = (archive.objects[name] for name in scene.spent(archive))
+    copies = (scene.geometry(Node(archive, step)) for step in steps if step.type == "Part::Feature")
+    return not any(copy and math.isclose(copy.volume, geometry.volume) for copy in copies)
 
 
-def _encloses(scene: Scene, node: Node) -> bool:
-    try:
-        geometry = scene.geometry(node)
-    except InputError:
-        return False
-    return geometry is not None and (geometry.is_mesh or geometry.native.countElement("Solid") > 0)
+def _leftovers(scene: Scene, nodes: list[Node]) -> list[Node]:
+    """For a file with no result: the drawings and hidden things that nothing is made from."""
+    makers = (obj for _, obj in nodes if not is_container(obj) and obj.type != results.BODY)
+    used = {reference.name for obj in makers for _, reference in obj.links() if not reference.file}
+    unused = (node for node in nodes if node.stored.name not in used and not is_container(node.stored))
+    return [node for node in unused if not results.is_aid(node.stored) and pieces_of(scene, node)]
 
 
-def _shown(scene: Scene, node: Node) -> list[tuple[Node, np.ndarray]]:
-    return [(child, matrix) for child, matrix in scene.components(node) if scene.pieces(child)]
+def _is_assembly(obj: Stored) -> bool:
+    return (is_container(obj) and not results.is_group(obj)) or stored.is_link(obj)
 
 
 def _unwrapped(scene: Scene, node: Node) -> Node:
-    """The object that a plain link, or a container of one thing, stands for."""
-    while (
-        len(shown := _shown(scene, node)) == 1
-        and np.allclose(shown[0][1][:3, :3] @ shown[0][1][:3, :3].T, np.eye(3))
-        and np.linalg.det(shown[0][1]) > 0
-    ):
-        node = shown[0][0]
-    return node
+    """The object that a link, or a container of one thing, stands for. Scaled or mirrored, it is a new shape."""
+    while True:
+        shown = [(child, matrix[:3, :3]) for child, matrix in scene.components(node) if scene.pieces(child)]
+        if len(shown) != 1:
+            return node
+        child, turn = shown[0]
+        if np.linalg.det(turn) < 0 or not np.allclose(turn @ turn.T, np.eye(3)):
+            return node
+        node = child
+
+
+def _reading(scene: Scene, node: Node) -> Reading:
+    pieces, document = pieces_of(scene, node), node.archive.document
+    return reading(
+        pieces,
+        _kind(node.stored, pieces),
+        object=node.stored.name,
+        label=node.stored.label,
+        author=document.text("CreatedBy") or document.text("Company"),
+        licence=document.text("License"),
+        uses=_uses(scene, node),
+    )
+
+
+def _kind(obj: Stored, pieces: list[Piece]) -> Kind:
+    if len(pieces) > 1:
+        return "assembly"
+    return "mesh" if pieces[0].geometry.is_mesh else "body" if obj.type == results.BODY else "solid"
 
 
 def _uses(scene: Scene, node: Node) -> tuple[tuple[str, str], ...]:
-    """Every part inside `node`, at any depth, and the targets of its broken links."""
+    """Everything that shows inside `node`, at any depth, and the targets of its broken links."""
     found: dict[tuple[Path, str], None] = {}
     seen, waiting = {node}, [node]
     while waiting:
@@ -136,36 +146,10 @@ def _relative(path: Path, origin: Path) -> str:
     return (Path(os.path.relpath(path, origin.parent)) if path.anchor == origin.anchor else path).as_posix()
 
 
-def _reading(scene: Scene, node: Node, pieces: list[Piece]) -> Reading:
-    mesh, size, volume = measure(pieces)
-    document = node.archive.document
-    facts = Facts(
-        object=node.stored.name,
-        label=node.stored.label,
-        kind=_kind(node, pieces, volume),
-        size=size,
-        volume=volume,
-        author=document.text("CreatedBy") or document.text("Company"),
-        licence=document.text("License"),
-        uses=_uses(scene, node),
-    )
-    return Reading(facts, mesh)
-
-
-def _kind(node: Node, pieces: list[Piece], volume: float) -> Kind:
-    if len(pieces) > 1:
-        return "assembly"
-    if pieces[0].geometry.is_mesh:
-        return "mesh"
-    if not volume:
-        return "surface"
-    return "body" if node.stored.type == results.BODY else "solid"
-
-
 def _why_empty(archive: Archive) -> str:
     if not archive.objects:
         return "the document is empty"
-    shaped = [obj for obj in archive.objects.values() if "Shape" in obj.properties and not results.is_aid(obj)]
+    shaped = [obj for obj in archive.objects.values() if obj.text("Shape", "file") and not results.is_aid(obj)]
     if any(not archive.holds(obj, "Shape") for obj in shaped):
-        return "it stores no shape for its objects; open it in FreeCAD, recompute and save"
+        return "it stores no shape: its objects are empty, or were not recomputed before it was saved"
     return "it holds no solid, surface, mesh or closed outline"

@@ -18,7 +18,8 @@ _MILLIMETRES = {"micron": 1e-3, "centimeter": 10.0, "inch": 25.4, "foot": 304.8,
 def read(path: Path) -> list[Reading]:
     mesh = load(path)
     x, y, z = np.ptp(mesh.vertices, axis=0).tolist()
-    facts = Facts(object="Mesh", label=path.stem, kind="mesh", size=(x, y, z), volume=triangles.enclosed_volume(mesh))
+    volume, centre = triangles.enclosed_volume(mesh), triangles.centre(mesh)
+    facts = Facts(object="Mesh", label=path.stem, kind="mesh", size=(x, y, z), volume=volume, centre=centre)
     return [Reading(facts, mesh)]
 
 

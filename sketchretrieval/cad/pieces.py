@@ -11,7 +11,7 @@ import Part
 
 from sketchretrieval.cad import triangles
 from sketchretrieval.errors import InputError
-from sketchretrieval.parts import Mesh
+from sketchretrieval.parts import Facts, Kind, Mesh, Reading
 
 Colour = tuple[float, float, float]
 
@@ -38,6 +38,13 @@ class Geometry:
         if self.is_mesh:
             return triangles.enclosed_volume(self.mesh)
         return sum((abs(solid.Volume) for solid in self.native.Solids), 0.0)
+
+    @cached_property
+    def centre(self) -> np.ndarray:
+        """The centre of mass, which unlike the mesh does not depend on how the faces are parametrised."""
+        if self.is_mesh:
+            return np.array(triangles.centre(self.mesh))
+        return np.array(Part.makeCompound(self.native.Solids or self.native.Faces).CenterOfGravity)
 
     def reach(self, matrix: np.ndarray) -> np.ndarray:
         """The corners, (2, 3), of the bounding box under `matrix`: of the true surface, which bulges past its mesh."""
@@ -80,24 +87,27 @@ class Piece(NamedTuple):
     matrix: np.ndarray
 
 
-class Measures(NamedTuple):
-    mesh: Mesh
-    size: tuple[float, float, float]
-    volume: float
-
-
-def measure(pieces: Sequence[Piece]) -> Measures:
-    """The triangles, bounding box and volume of `pieces` together."""
+def reading(pieces: Sequence[Piece], kind: Kind, **facts: Any) -> Reading:
+    """`pieces` as one part. A solid `kind` gives way to "surface" where they enclose nothing."""
     pieces = [piece for piece in pieces if len(piece.geometry.mesh.faces)]
     if not pieces:
         raise InputError("its faces are too damaged to be drawn")
-    mesh = triangles.joined([(piece.geometry.mesh, piece.matrix) for piece in pieces])
+    mesh = mesh_of(pieces)
     ends = np.cumsum([len(piece.geometry.mesh.vertices) for piece in pieces])
     outermost = np.searchsorted(ends, [*mesh.vertices.argmin(axis=0), *mesh.vertices.argmax(axis=0)], side="right")
     boxes = np.concatenate([pieces[index].geometry.reach(pieces[index].matrix) for index in set(outermost)])
     x, y, z = np.ptp(boxes, axis=0).tolist()
-    volume = sum(piece.geometry.volume * abs(np.linalg.det(piece.matrix)) for piece in pieces)
-    return Measures(mesh, (x, y, z), float(volume))
+    volume = volume_of(pieces)
+    kind = "surface" if kind in ("body", "solid") and not volume else kind
+    return Reading(Facts(kind=kind, size=(x, y, z), volume=volume, centre=triangles.centre(mesh), **facts), mesh)
+
+
+def mesh_of(pieces: Sequence[Piece]) -> Mesh:
+    return triangles.joined([(piece.geometry.mesh, piece.matrix) for piece in pieces])
+
+
+def volume_of(pieces: Sequence[Piece]) -> float:
+    return float(sum(piece.geometry.volume * abs(np.linalg.det(piece.matrix)) for piece in pieces))
 
 
 def placed(pieces: Sequence[Piece], matrix: np.ndarray) -> list[Piece]:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from sketchretrieval.cad.archive import Archive, Stored
 
 BODY = "PartDesign::Body"
+_MODELLING = ("Part", "Mesh", "Surface")
 _AIDS = (
     *("App::Line", "App::Plane", "App::Point", "App::Origin", "App::LocalCoordinateSystem"),
     *("Part::Datum", "Part::LocalCoordinateSystem", "PartDesign::CoordinateSystem"),
     *("PartDesign::Line", "PartDesign::Plane", "PartDesign::Point"),
-    *("PartDesign::ShapeBinder", "PartDesign::SubShapeBinder"),
 )
 # The properties through which FreeCAD's own operations take what they work on.
 _OPERANDS = {
@@ -21,8 +21,17 @@ _POSITIONS = {"AttachmentSupport", "BaseObject", "ExternalGeometry", "Group", "S
 
 
 def is_aid(stored: Stored) -> bool:
-    """Origins, datums and binders: they have faces, but nobody would call them parts."""
+    """Origins and datums: they have faces, but nobody would call them parts."""
     return stored.type.startswith(_AIDS)
+
+
+def is_binder(stored: Stored) -> bool:
+    return stored.type.endswith("ShapeBinder")
+
+
+def is_group(stored: Stored) -> bool:
+    """A folder of the tree, which has no placement."""
+    return stored.type.startswith("App::DocumentObjectGroup")
 
 
 def is_drawing(stored: Stored) -> bool:
@@ -64,7 +73,7 @@ def spent(archive: Archive, has_faces: Callable[[Stored], bool]) -> set[str]:
 
 def _inputs(archive: Archive, stored: Stored) -> Iterator[tuple[str, bool]]:
     """The objects that `stored` is made from, each with whether it is merely copied."""
-    if is_aid(stored) or is_drawing(stored) or not stored.type.startswith(("Part", "Mesh", "Surface")):
+    if is_aid(stored) or is_binder(stored) or is_drawing(stored) or not stored.type.startswith(_MODELLING):
         return
     if stored.type == BODY:
         yield from ((member.name, False) for member in members(archive, stored))

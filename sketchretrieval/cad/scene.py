@@ -35,7 +35,7 @@ class Scene:
     def open(self, path: Path) -> Archive:
         path = Path(os.path.abspath(path))
         if path not in self._archives:
-            self._archives[path] = Archive(path)
+            self._archives[path] = Archive.read(path)
         return self._archives[path]
 
     def spent(self, archive: Archive) -> set[str]:
@@ -87,9 +87,12 @@ class Scene:
         members = results.members(archive, container)
         if container.references("ElementList"):
             return [Node(archive, member) for index, member in enumerate(members) if _element_shown(container, index)]
-        # A container also lists what lies in its plain groups, which therefore need no visit of their own.
-        grouped = {inner.name for member in members if _is_group(member) for inner in results.members(archive, member)}
-        unused = (member for member in members if member.name not in self.spent(archive) | grouped)
+        # A container also lists what lies in its plain groups, which must not be counted twice.
+        grouped = {
+            inner.name for member in members if results.is_group(member) for inner in results.members(archive, member)
+        }
+        spent = self.spent(archive)
+        unused = (member for member in members if member.name not in spent and member.name not in grouped)
         return [
             Node(archive, member) for member in unused if archive.visible(member) and not results.is_drawing(member)
         ]
@@ -139,7 +142,7 @@ class Scene:
 
 def is_container(obj: Stored) -> bool:
     """A Part, an Assembly, a link group or a plain group."""
-    holds = obj.type in ("App::Part", "App::LinkGroup") or bool(obj.extensions & _CONTAINERS) or _is_group(obj)
+    holds = obj.type in ("App::Part", "App::LinkGroup") or bool(obj.extensions & _CONTAINERS) or results.is_group(obj)
     return holds and not obj.type.startswith("PartDesign::")
 
 
@@ -152,19 +155,15 @@ def linked_path(archive: Archive, reference: Reference) -> Path:
     return Path(os.path.normpath(archive.path.parent / reference.file)) if reference.file else archive.path
 
 
-def _is_group(obj: Stored) -> bool:
-    return obj.type.startswith("App::DocumentObjectGroup")
-
-
 def _load(node: Node) -> Geometry | None:
     archive, obj = node
     if obj.type.startswith("Mesh::") and archive.holds(obj, "Mesh"):
         mesh = stored.mesh(archive, obj)
-        return Geometry(mesh) if mesh.CountFacets else None
+        return Geometry(mesh, stored.colours(archive, obj)) if mesh.CountFacets else None
     if results.is_aid(obj) or is_container(obj) or not archive.holds(obj, "Shape"):
         return None
     shape = stored.shape(archive, obj)
-    return Geometry(shape) if not shape.isNull() and shape.countElement("Face") else None
+    return Geometry(shape, stored.colours(archive, obj)) if not shape.isNull() and shape.countElement("Face") else None
 
 
 def _elements(node: Node) -> list[np.ndarray]:

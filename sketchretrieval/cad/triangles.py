@@ -34,6 +34,13 @@ def area_vectors(mesh: Mesh) -> np.ndarray:
     return np.cross(b - a, c - a) / 2
 
 
+def centre(mesh: Mesh) -> tuple[float, float, float]:
+    """The centroid of the surface."""
+    areas = np.linalg.norm(area_vectors(mesh), axis=1)
+    x, y, z = (areas @ _midpoints(mesh) / max(areas.sum(), np.finfo(float).tiny)).tolist()
+    return x, y, z
+
+
 def enclosed_volume(mesh: Mesh) -> float:
     """The volume inside `mesh`, or 0 if it is open. Vertices need not be shared.
 
@@ -41,9 +48,13 @@ def enclosed_volume(mesh: Mesh) -> float:
     identity (the divergence theorem). An open one fails either test, however it lies.
     """
     areas = area_vectors(mesh)
-    centres = sum(mesh.vertices[index] for index in mesh.faces.T) / 3 - mesh.vertices.mean(axis=0)
-    flux = centres.T @ areas
+    flux = (_midpoints(mesh) - mesh.vertices.mean(axis=0)).T @ areas
     volume = np.trace(flux) / 3
     balanced = np.abs(areas.sum(axis=0)).max() <= 1e-3 * np.abs(areas).sum()
     isotropic = np.abs(flux - volume * np.eye(3)).max() <= 1e-2 * abs(volume)
     return float(abs(volume)) if balanced and isotropic else 0.0
+
+
+def _midpoints(mesh: Mesh) -> np.ndarray:
+    a, b, c = (mesh.vertices[index] for index in mesh.faces.T)
+    return (a + b + c) / 3

@@ -1,0 +1,159 @@
+"""Putting an indexed part into a document, as native objects and in one undo step."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import FreeCAD
+
+from sketchretrieval.cad import documents, history, live, placing, plain, source
+from sketchretrieval.cad.pieces import Piece
+from sketchretrieval.errors import InputError
+from sketchretrieval.parts import Part
+
+MODES = ("copy", "link", "shape")
+
+
+def insert(
+    part: Part,
+    document: Any = None,
+    mode: str = "copy",
+    *,
+    target: tuple[Any, str] | None = None,
+    at: Sequence[float] | None = None,
+    container: Any = None,
+    as_body: bool = False,
+    notify: Callable[[str], None] | None = None,
+) -> Any:
+    """Insert `part` into `document` (the active one, or a new one) and return its top object.
+
+    "copy" brings the whole history, "link" makes an `App::Link` to the source, and "shape" one plain solid, which
+    `as_body` makes the base of a new Body. `target` is a selection, as an object and a subname: the part is put on
+    that planar face or into that circular edge. Otherwise it goes to the point `at`, or beside what exists. It joins
+    `container`, by default the active Part or Assembly. When a history cannot be used, the stored shape is inserted
+    and `notify` (by default the report view) is told why. After an `InputError` the document is as it was.
+    """
+    if mode not in MODES:
+        raise InputError(f"the mode is one of {', '.join(MODES)}, not {mode!r}")
+    pieces = source.shown(part)
+    document = document or FreeCAD.ActiveDocument or FreeCAD.newDocument()
+    container = container or _active_container(document)
+    move = placing.move(pieces, document, target, at)
+    if move is not None:
+        move = placing.frame_of(container).inverse() * move
+
+    def commit(add: Callable[[], Any], move: Any) -> Any:
+        with documents.transaction(document, f"Insert {_name(part)}") as added:
+            obj = add()
+            if move is not None:
+                obj.Placement = move * obj.Placement
+            _record(obj, part)
+            new = added()
+            if container is not None:
+                container.addObject(obj)
+            if mode == "link":
+                obj.purgeTouched()  # Recomputing it would recompute its source too.
+            else:
+                document.recompute(new)
+        return obj
+
+    if mode == "link":
+        with documents.tidy(keep=True):
+            linked = _linkable(part, pieces, document, container)
+            return commit(lambda: _add_link(document, linked), move)
+    if mode == "copy" and source.is_native(part):
+        with documents.scratch() as scratch:
+            try:
+                root = history.stage(part, pieces, move, scratch)
+            except InputError as error:
+                (notify or _warn)(f"“{_name(part)}” is inserted without its history: {error}.")
+            else:
+                return commit(lambda: history.duplicate(scratch.Objects, root, document), None)
+    add = _plain_adder(part, mode, as_body)
+    return commit(lambda: add(document, pieces), move)
+
+
+def open_source(part: Part) -> Any:
+    """Show the document that a part comes from, and return it. Other formats are imported into a new one."""
+    if not source.is_native(part):
+        pieces = source.shown(part)
+        document = FreeCAD.newDocument(part.path.stem)
+        _plain_adder(part, "copy", False)(document, pieces).Label = part.label
+        document.recompute()
+        return document
+    document = source.open_document(part) if part.document else documents.opened(part.path)
+    window = _window(document)
+    if window and not window.mdiViewsOfType("Gui::View3DInventor"):
+        window.createView("Gui::View3DInventor")
+    FreeCAD.setActiveDocument(document.Name)
+    return document
+
+
+def _plain_adder(part: Part, mode: str, as_body: bool) -> Callable[[Any, list[Piece]], Any]:
+    if mode == "shape":
+        return plain.add_body if as_body else plain.add_shape
+    return plain.add_mesh if part.kind == "mesh" else plain.add_shape
+
+
+def _linkable(part: Part, pieces: list[Piece], document: Any, container: Any) -> Any:
+    """The source's own object, in a document that stays open for the link's sake."""
+    if not source.is_native(part):
+        raise InputError(f"only a FreeCAD document can be linked, and {part.file} is none; insert a copy")
+    home = source.open_document(part) if part.document else documents.opened(part.path)
+    if home is not document:
+        for one in (document, home):
+            if not one.FileName:
+                raise InputError(f"a link between documents needs both to be saved; save “{one.Label}” first")
+    linked = home.getObject(part.object)
+    if linked is None or not source.same(pieces, source.pieces_in(live.archive_of(home), part.object)):
+        raise InputError(f"“{part.label}” in the open {home.Label} is no longer the shape that was indexed")
+    if container is not None and container in FreeCAD.getDependentObjects([linked], 0):
+        raise InputError(f"“{container.Label}” cannot hold a link to something that contains it")
+    return linked
+
+
+def _add_link(document: Any, linked: Any) -> Any:
+    link = document.addObject("App::Link", "Link")
+    link.LinkedObject = linked
+    link.Placement = linked.Placement
+    return link
+
+
+def _record(obj: Any, part: Part) -> None:
+    """The file is named from its library's folder on, so that a shared document gives away no home directory."""
+    obj.Label = _name(part)
+    facts = {
+        "SourceFile": ("The file that this was taken from", f"{part.root.name}/{part.file}".lstrip("/")),
+        "SourceObject": ("Its name in that file", part.object),
+        "SourceAuthor": ("The author that the file names", part.author),
+        "SourceLicence": ("The licence that the file names", part.licence),
+    }
+    for name, (meaning, value) in facts.items():
+        if name not in obj.PropertiesList:
+            obj.addProperty("App::PropertyString", name, "Source", meaning)
+        setattr(obj, name, value)
+
+
+def _name(part: Part) -> str:
+    """An object that was never renamed, such as "Body" or "Cut002", is better known by its file."""
+    return Path(part.file).stem if part.label == part.object and not part.document else part.label
+
+
+def _active_container(document: Any) -> Any:
+    window = _window(document)
+    for view in window.mdiViewsOfType("Gui::View3DInventor") if window else ():
+        for key in ("assembly", "part"):
+            active = view.getActiveObject(key)
+            if active is not None and active.Document is document:
+                return active
+    return None
+
+
+def _window(document: Any) -> Any:
+    """The document's counterpart in FreeCAD's window, if there is a window and the document has objects."""
+    view = next((obj.ViewObject for obj in document.Objects), None)
+    return view and view.Document
+
+
+def _warn(message: str) -> None:
+    FreeCAD.Console.PrintWarning(f"{message}\n")

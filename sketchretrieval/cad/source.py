@@ -1,0 +1,87 @@
+"""Going back to an indexed part's source, and making sure that it still is the shape that was shown."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import FreeCAD
+import Mesh
+import numpy as np
+
+from sketchretrieval.cad import exchange, fcstd, live, triangles
+from sketchretrieval.cad.archive import Archive
+from sketchretrieval.cad.pieces import Geometry, Piece, mesh_of, volume_of
+from sketchretrieval.cad.scene import Node, Scene
+from sketchretrieval.digest import file_digest
+from sketchretrieval.errors import InputError
+from sketchretrieval.parts import Part
+
+
+def is_native(part: Part) -> bool:
+    """Whether a part comes from a FreeCAD document, and so can have a history and be linked."""
+    return bool(part.document) or part.path.suffix.lower() == ".fcstd"
+
+
+def shown(part: Part) -> list[Piece]:
+    """The geometry that was indexed. If the source no longer holds it, an `InputError` says so."""
+    if part.document:
+        pieces = pieces_in(live.archive_of(open_document(part)), part.object)
+    else:
+        require_unchanged(part)
+        pieces = pieces_in(Archive.read(part.path), part.object) if is_native(part) else _imported(part)
+    # The digest vouches for neither an open document nor the files that an assembly links.
+    unvouched = part.document or any(file for file, _ in part.uses)
+    if not pieces or (unvouched and not _agrees(part, pieces)):
+        raise InputError(f"“{part.label}” has changed since it was indexed; index the library again")
+    return pieces
+
+
+def require_unchanged(part: Part) -> None:
+    try:
+        digest = file_digest(part.path)
+    except OSError as error:
+        cause = "is gone" if isinstance(error, FileNotFoundError) else f"cannot be read ({error.strerror})"
+        raise InputError(f"{part.file} {cause}; index the library again") from error
+    if digest != part.digest:
+        raise InputError(f"{part.file} has changed since it was indexed; index the library again")
+
+
+def open_document(part: Part) -> Any:
+    """The document that holds an unsaved part."""
+    document = FreeCAD.listDocuments().get(part.document)
+    if document is None:
+        raise InputError(f"the document that held “{part.label}” has been closed")
+    return document
+
+
+def pieces_in(archive: Archive, name: str) -> list[Piece]:
+    return fcstd.pieces_of(Scene(), Node(archive, archive.objects[name])) if name in archive.objects else []
+
+
+def same(first: Sequence[Piece], second: Sequence[Piece]) -> bool:
+    """Whether two geometries agree in volume and centre of mass, within what recomputing them may change."""
+    if not first or not second:
+        return False
+    reach = np.linalg.norm(np.ptp(mesh_of(first).vertices, axis=0))
+    together = np.linalg.norm(_centre_of_mass(first) - _centre_of_mass(second)) <= 2e-5 * reach
+    return bool(together) and math.isclose(volume_of(first), volume_of(second), rel_tol=1e-4)
+
+
+def _centre_of_mass(pieces: Sequence[Piece]) -> np.ndarray:
+    centres = np.array([piece.matrix[:3] @ (*piece.geometry.centre, 1) for piece in pieces])
+    return np.average(centres, axis=0, weights=[piece.geometry.volume or 1e-12 for piece in pieces])
+
+
+def _agrees(part: Part, pieces: list[Piece]) -> bool:
+    shift = math.dist(triangles.centre(mesh_of(pieces)), part.centre)
+    return shift <= 1e-6 * math.hypot(*part.size) and math.isclose(volume_of(pieces), part.volume, rel_tol=1e-6)
+
+
+def _imported(part: Part) -> list[Piece]:
+    if part.kind != "mesh":
+        item = exchange.items(part.path).get(part.object)
+        return item.pieces if item else []
+    from sketchretrieval.cad import meshes  # trimesh takes a while to import.
+
+    vertices, faces = meshes.load(part.path)
+    return [Piece(Geometry(Mesh.Mesh(vertices[faces].reshape(-1, 3).tolist())), np.eye(4))]
