@@ -1,0 +1,1 @@
+# FreeCAD runs this file on every start, with or without a window. The workbench needs nothing here.

@@ -1,0 +1,3 @@
+from sketchretrieval.gui.workbench import register
+
+register()

@@ -1,0 +1,68 @@
+"""The flows of window/ all run in one FreeCAD process, and each is reported here as a test of its own."""
+
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.gui import launch
+
+pytestmark = pytest.mark.skipif(not launch.AVAILABLE, reason="needs FreeCAD's window, Xvfb and xdotool")
+
+FOLDER = Path(__file__).parent / "window"
+FLOWS = [
+    f"{file.name}::{name}"
+    for file in sorted(FOLDER.glob("test_*.py"))
+    for name in re.findall(r"^def (test_\w+)", file.read_text(encoding="utf-8"), re.MULTILINE)
+]
+
+
+@pytest.fixture(scope="module")
+def visit(request, tmp_path_factory):
+    """FreeCAD's finished process, its home, and the report of each selected flow."""
+    home = tmp_path_factory.mktemp("freecad")
+    items = [item for item in request.session.items if getattr(item, "function", None) is test_flow]
+    flows = [FOLDER / flow for flow in [item.callspec.params["flow"] for item in items] or FLOWS[:1]]
+    finished = launch.run(FOLDER / "run.py", f"--junitxml={home / 'report.xml'}", *flows, home=home)
+    assert (home / "report.xml").exists(), finished.stdout
+    cases = ElementTree.parse(home / "report.xml").iter("testcase")
+    reports = {}
+    for case in cases:
+        reports.setdefault(f"{case.get('classname').rpartition('.')[2]}.py::{case.get('name')}", []).extend(case)
+    return finished, home, reports
+
+
+@pytest.mark.parametrize("flow", FLOWS)
+def test_flow(visit, flow):
+    for outcome in visit[2][flow]:
+        if outcome.tag == "skipped":
+            pytest.skip(outcome.get("message"))
+        pytest.fail(outcome.text, pytrace=False)
+
+
+def test_freecad_exits_cleanly(visit):
+    finished = visit[0]
+    assert finished.returncode == 0, finished.stdout
+    assert "Traceback" not in finished.stdout, finished.stdout
+
+
+def test_no_process_outlives_freecad(visit):
+    """The last thing that run.py does is to start indexing."""
+    mark = f"FREECAD_USER_HOME={visit[1]}\0".encode()
+
+    def survivors():
+        found = []
+        for file in Path("/proc").glob("[0-9]*/environ"):
+            with suppress(OSError):
+                if mark in file.read_bytes() and b"sketchretrieval" in (file.parent / "cmdline").read_bytes():
+                    found.append(file.parent.name)
+        return found
+
+    assert (visit[1] / "closed while indexing").exists()
+    deadline = time.monotonic() + 30
+    while survivors() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert survivors() == []
