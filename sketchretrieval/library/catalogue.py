@@ -67,9 +67,13 @@ class Entry(NamedTuple):
 def facts_of(text: str) -> Facts:
     try:
         fields = json.loads(text)
-        return Facts(**fields | {"size": tuple(fields["size"]), "uses": tuple(map(tuple, fields["uses"]))})
-    except (ValueError, TypeError, KeyError) as error:
+        return Facts(**{name: _frozen(value) for name, value in fields.items()})
+    except (ValueError, TypeError, AttributeError) as error:
         raise DamagedBlob("a part's entry is unreadable") from error
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 def select(db: sqlite3.Connection, unsaved: Unsaved, query: str, *parameters: object) -> sqlite3.Cursor:

@@ -45,8 +45,10 @@ def changes(store: Store, root: Path, only: str | None = None, portion: Callable
         broken = db.execute("SELECT file FROM files WHERE reason != '' AND instr(reason, ?)", (BROKEN_LINK,)).fetchall()
     if only is None:
         found = scan(root, drives)
+    elif stamp := stamp_at(root / only):
+        found = Scan({only: stamp})
     else:
-        found = Scan({only: stamp} if (stamp := stamp_at(root / only)) else {}, drives=drives)
+        found = Scan(away=scan(root, drives).away)
     changed = {file for file, stamp in found.stamps.items() if portion(stamp) != portion(known.get(file, ""))}
     gone = [file for file in known if file not in found.stamps and not found.is_away(file)]
 

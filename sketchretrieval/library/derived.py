@@ -1,5 +1,6 @@
 """What is worked out from all the records, by a worker, after an update."""
 
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,7 @@ def words(index: Snapshot, home: Home, folder: Path) -> "WordIndex":
     def load() -> "WordIndex":
         from sketchretrieval.search.words import open_words
 
-        return open_words(index, home.config, folder / f"words-{index.state[0]}")
+        return open_words(index, home.vocabulary_of(folder), folder / f"words-{index.state[0]}")
 
     return index.once("words", load)
 
@@ -36,6 +37,9 @@ def complete(folder: Path, home: Home) -> None:
     packs.build(store)
     with store.reading() as db:
         index = Snapshot(store, db, Unsaved(), None)
+    for old in folder.glob("words-*"):
+        if old.name != f"words-{index.state[0]}":
+            shutil.rmtree(old, ignore_errors=True)
     if len(index.shapes):
         square = Sketch([[(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]])
         methods.rank(index, square, 1, among=index.shapes[:1], words=lambda: words(index, home, folder))

@@ -16,16 +16,15 @@ def copy_of(db: sqlite3.Connection, new: Fingerprint, file: str, digest: str) ->
     longest, middle, shortest = sorted(new.size, reverse=True)
     slack = NAMESAKE.size
     rows = db.execute(
-        "SELECT shape, key, file, digest, exact, middle, shortest, volume FROM shapes"
+        "SELECT shape, key, file, digest, exact FROM shapes"
         " WHERE longest BETWEEN ?1 * (1 - ?4) AND ?1 / (1 - ?4) AND abs(middle - ?2) <= ?4 * ?1"
         " AND abs(shortest - ?3) <= ?4 * ?1 AND (abs(volume - ?5) <= ?6 * max(volume, ?5) OR volume * ?5 = 0)"
         " ORDER BY key != ?7, exact DESC,"
         " abs(longest - ?1) + abs(middle - ?2) + abs(shortest - ?3) + ?1 * abs(volume - ?5) / (?5 + 1e-9) LIMIT ?8",
         (longest, middle, shortest, slack, new.volume, NAMESAKE.volume, new.key, COMPARED),
     ).fetchall()
-    for shape, key, origin, origin_digest, exact, *_ in sorted(
-        rows, key=lambda row: not namesakes(file, from_key(row[2]))
-    ):
+    rows.sort(key=lambda row: (not row[4], not namesakes(file, from_key(row[2]))))
+    for shape, key, origin, origin_digest, exact in rows:
         if key == new.key:
             return shape, bool(exact)
         if from_key(origin) == file and origin_digest != digest:

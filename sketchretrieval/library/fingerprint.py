@@ -31,7 +31,7 @@ class Tolerance:
 
 # For two solids or two meshes; for a mesh and a solid; and for files of one name, where a mesh may be coarse.
 STRICT = Tolerance(size=2e-4, volume=5e-4, surface=0.10)
-MESHED = Tolerance(size=5e-3, volume=0.025, surface=0.16)
+MESHED = Tolerance(size=5e-3, volume=0.007, surface=0.12)
 NAMESAKE = Tolerance(size=0.03, volume=0.08, surface=0.30)
 
 

@@ -31,6 +31,9 @@ class Home:
     def libraries(self) -> Path:
         return self.data / "libraries"
 
+    def vocabulary_of(self, store: Path) -> Path:
+        return self.config / "vocabularies" / store.name
+
     def store_of(self, library: Path) -> Path:
         """The folder for the index of the library at this resolved path."""
         return self.libraries / hashlib.sha256(os.fsencode(os.path.normcase(library))).hexdigest()[:16]

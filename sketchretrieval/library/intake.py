@@ -98,7 +98,7 @@ class Intake:
                 if not shape or (piece.fingerprint.exact and not exact):
                     old, shape = shape, ledger.reserve(db, piece.fingerprint, task.file, content.digest)
                     if old:
-                        self._heirs[old] = shape
+                        self._heirs.setdefault(old, shape)
                     if isinstance(piece.source, Mesh):
                         self._waiting[shape] = []
                         self._meshes.append((shape, piece.source))

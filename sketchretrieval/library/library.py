@@ -294,7 +294,8 @@ class Library:
         """Delete the index. The library's files and the profiles stay."""
         with self._own.updating(threading.Event()):
             self._own.discard()
-        shutil.rmtree(self._own.folder, ignore_errors=True)
+        for folder in (self._own.folder, self.home.vocabulary_of(self._own.folder)):
+            shutil.rmtree(folder, ignore_errors=True)
         self._unsaved = Unsaved()
 
     def _ranked(

@@ -61,7 +61,7 @@ class Snapshot:
         self.shapes = catalogue.shapes(db, unsaved, Filters())
         self._store = store
         self._known: dict[object, Any] = {}
-        self._lock = threading.RLock()
+        self._locks: dict[object, threading.Lock] = {}
         before = before if before and before.state[0] == self.state[0] else None
         self._cache: ArrayCache = before._cache if before else ArrayCache(store)
         self._tables: dict[str, list[Table]] = dict(before._tables) if before else {}
@@ -113,7 +113,7 @@ class Snapshot:
 
     def once(self, key: object, make: Callable[[], T]) -> T:
         """Something that is worked out once for this state of the index."""
-        with self._lock:
+        with self._locks.setdefault(key, threading.Lock()):
             if key not in self._known:
                 self._known[key] = make()
             return self._known[key]

@@ -12,7 +12,7 @@ from typing import Any
 from sketchretrieval.describe import record
 from sketchretrieval.errors import InputError
 from sketchretrieval.library import schema
-from sketchretrieval.library.blobs import DamagedBlob
+from sketchretrieval.library.blobs import DamagedBlob, checked
 
 FILE = "index.sqlite"
 PAGE = 8192
@@ -93,8 +93,10 @@ class Store:
         """Look for damage, where that is quick."""
         if self.exists() and self.path.stat().st_size <= CHECKED_UP_TO:
             with self.reading() as db:
-                if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                    raise DamagedBlob(verdict.splitlines()[-1])
+                if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                    raise DamagedBlob(verdict)
+                for blob in db.execute("SELECT form, checksum, data FROM arrays"):
+                    checked(*blob)
 
     def copy_to(self, path: Path) -> None:
         """Write a compact copy that needs no journal, and so can be read from a read-only share."""
@@ -143,7 +145,7 @@ class Store:
                 raise
             if not is_damage(error):
                 raise InputError(f"The index in {self.folder} cannot be used: {error}") from error
-            raise self.give_up(f"was damaged ({error})") from error
+            raise self.give_up("was damaged") from error
 
     def give_up(self, cause: str) -> InputError:
         if self.read_only:

@@ -130,12 +130,13 @@ class Update:
         if found.gone:
             with self._store.writing() as db:
                 ledger.remove(db, found.gone)
-        # An export waits for the file that it was made from, so that the part is described once, from its best source.
+        # Meshes wait for solids, and exports for their sources, so that a part is described once, from the best.
         stems = {file: PurePosixPath(file).stem.casefold() for file in unknown}
         richest: Counter[str] = Counter()
         for file, stem in stems.items():
             richest[stem] = max(richest[stem], ledger.richness(file))
-        unknown.sort(key=lambda file: (richest[stems[file]] - ledger.richness(file), -sizes[file]))
+        ranks = {file: ledger.richness(file) for file in unknown}
+        unknown.sort(key=lambda file: (not ranks[file], richest[stems[file]] - ranks[file], -sizes[file]))
         for file in unknown:
             yield Task(file, root / file, stamps[file])
 
