@@ -10,7 +10,7 @@ import uuid
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -51,12 +51,12 @@ class WordIndex:
         self.vocabulary = vocabulary
         self._cache = cache
         self._name = zlib.crc32(vocabulary.words.tobytes())
-        self._row = np.dtype([("view", "<i2"), ("counts", "u1", (len(vocabulary.words),))])
+        self._row = np.dtype([("view", "<i2"), ("vector", "u1", (len(vocabulary.words),))])
         self._drawn: WeakKeyDictionary[Sketch, np.ndarray] = WeakKeyDictionary()
         self._profile: tuple[Sequence[Choice], np.ndarray | None] = ((), None)
 
     def entries(self, shapes: np.ndarray) -> list[np.ndarray]:
-        """For each of a few hundred shapes at most, a row for each representative view: its `view` and `counts`."""
+        """For each of a few hundred shapes at most, a row for each representative view: its `view` and `vector`."""
         ids = [int(shape) for shape in shapes]
         marks = ", ".join("?" * len(ids))
         query = f"SELECT shape, checksum, data FROM counts WHERE vocabulary = ? AND shape IN ({marks})"
@@ -95,13 +95,9 @@ class WordIndex:
         seen, mask = self._profile
         if history is not seen:
             counts = np.sum([self._words_of(choice.sketch) for choice in history[-markov.LATEST :]], axis=0)
-            mask = markov.important(counts, self._transitions)
+            mask = markov.important(counts, self.vocabulary.transitions)
             self._profile = history, mask
         return mask
-
-    @cached_property
-    def _transitions(self) -> np.ndarray:
-        return markov.transitions(self.vocabulary.words)
 
     def _words_of(self, sketch: Sketch) -> np.ndarray:
         if sketch not in self._drawn:
@@ -112,7 +108,8 @@ class WordIndex:
         views = self.index.array(shape, "key_views")
         rows = np.empty(len(views), self._row)
         rows["view"] = views
-        rows["counts"] = np.minimum(self.vocabulary.counts(key_images(partial(self.index.array, shape))), 255)
+        vectors = self.vocabulary.vectors(self.vocabulary.counts(key_images(partial(self.index.array, shape))))
+        rows["vector"] = np.rint(vectors * (255 / np.maximum(vectors.max(axis=1, keepdims=True), 1e-9)))
         return rows.tobytes()
 
     @contextmanager
@@ -143,7 +140,7 @@ def open_words(index: Index, config_folder: Path, data_folder: Path) -> WordInde
         _save(path, _Learned(vocabulary, len(index.shapes), int(index.shapes[-1])))
     else:
         vocabulary = learned.vocabulary
-    words = WordIndex(index, vocabulary, data_folder / f"words-{FORMAT}.sqlite")
+    words = WordIndex(index, vocabulary, data_folder / f"vectors-{FORMAT}.sqlite")
     words.refresh()
     return words
 
@@ -177,7 +174,7 @@ def _save(path: Path, learned: _Learned) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial_file = path.with_name(f"{uuid.uuid4().hex}.npz")
     try:
-        words, idf = learned.vocabulary
+        words, idf = learned.vocabulary.words, learned.vocabulary.idf
         np.savez(partial_file, words=words, idf=idf, shapes=learned.shapes, newest=learned.newest)
         os.replace(partial_file, path)
     finally:
