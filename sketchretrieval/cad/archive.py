@@ -80,6 +80,7 @@ class Archive:
         self._members = {info.filename: info.file_size for info in self._zip.infolist()}
         root = self._xml("Document.xml")
         self.document = _stored(root, "")
+        self.links_out = any(link.get("file") for link in root.iter("XLink"))  # Expressions count too.
         types = {element.get("name"): element.get("type", "") for element in root.iterfind("Objects/Object")}
         objects = (_stored(data, types.get(data.get("name"), "")) for data in root.iterfind("ObjectData/Object"))
         self.objects = {stored.name: stored for stored in objects}

@@ -56,6 +56,11 @@ def transaction(document: Any, name: str) -> Iterator[Callable[[], list[Any]]]:
     document.commitTransaction()
 
 
+def warn(message: str) -> None:
+    """Tell the user through FreeCAD's report view."""
+    FreeCAD.Console.PrintWarning(f"{message}\n")
+
+
 @contextmanager
 def _same_active() -> Iterator[None]:
     active = FreeCAD.ActiveDocument

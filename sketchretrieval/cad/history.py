@@ -1,13 +1,15 @@
 """Copying a part with its history. The copy is tried in a scratch document first, so a failure costs nothing."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import FreeCAD
 
-from sketchretrieval.cad import documents, live, source
+from sketchretrieval.cad import documents, live, repair, source
 from sketchretrieval.cad.archive import Archive
 from sketchretrieval.cad.pieces import Piece, matrix_of, placed
 from sketchretrieval.errors import InputError
@@ -15,41 +17,78 @@ from sketchretrieval.parts import Part
 
 
 @contextmanager
-def original(part: Part) -> Iterator[Any]:
-    """The part's own object, with its document open for the time being."""
-    with documents.tidy():
-        document = source.open_document(part) if part.document else documents.opened(part.path)
+def original(part: Part, frozen: bool = False) -> Iterator[Any]:
+    """The part's own object, brought up to date with this FreeCAD, its document open for the time being."""
+    theirs = set(FreeCAD.listDocuments().values())
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, documents.tidy():
+        if part.document:
+            document = source.open_document(part)
+        else:
+            # A private copy does not collide with the same file open and edited, but would lose its relative links.
+            alone = not Archive.read(part.path).links_out
+            document = documents.opened(
+                Path(shutil.copyfile(part.path, Path(folder, part.path.name))) if alone else part.path
+            )
         obj = document.getObject(part.object)
         if obj is None:
-            raise InputError(f"this FreeCAD finds no “{part.label}” in the open {document.Label}")
+            raise InputError(f"this FreeCAD finds no “{part.label}” in {document.Label}")
+        ours = [step for step in _needed(obj) if step.Document not in theirs]
+        if frozen:
+            repair.freeze(ours)
+        # Only in the document that they were saved in can references to old face and edge numbers be renewed.
+        current = ".".join(FreeCAD.Version()[:2])
+        if old := [step for step in ours if not step.Document.getProgramVersion().startswith(current)]:
+            repair.modernise(old)
+            if not theirs & {step.Document for step in _needed(obj)}:
+                _recompute(document, _needed(obj))
         yield obj
 
 
-def stage(part: Part, shown: Sequence[Piece], move: Any, scratch: Any) -> Any:
-    """Rebuild a part in the empty document `scratch`, moved by `move`, and return its top object.
+@contextmanager
+def staged(part: Part, shown: Sequence[Piece], move: Any) -> Iterator[tuple[Any, bool]]:
+    """The top object of a part, rebuilt alone in a scratch document and moved by `move`, and whether it is frozen.
 
-    An `InputError` says why the history does not give the `shown` shape.
+    A part that other files drive may be out of step with them; it then keeps its history with the values that it
+    was saved with. An `InputError` says why the history does not give the `shown` shape.
     """
-    with original(part) as obj:
-        # Unlike a recursive copy this includes what lies in other files, so the copy depends on none of them.
-        needed = FreeCAD.getDependentObjects([obj], 0)
+    driven = not part.document and Archive.read(part.path).links_out
+    for frozen in (False, True):
+        with documents.scratch() as scratch:
+            try:
+                root = _rebuild(part, shown, move, scratch, frozen)
+            except InputError:
+                if frozen or not driven:
+                    raise
+                continue
+            yield root, frozen
+            return
+
+
+def _rebuild(part: Part, shown: Sequence[Piece], move: Any, scratch: Any, frozen: bool) -> Any:
+    with original(part, frozen) as obj:
+        needed = _needed(obj)
         for step in needed:
             _require_workbench(step)
         root = duplicate(needed, obj, scratch)
+    if frozen:
+        repair.freeze(scratch.Objects)
+        for name in {step.Name for step in scratch.Objects} - {step.Name for step in _needed(root)}:
+            scratch.removeObject(name)
     if root.getParentGeoFeatureGroup() is not None:
         raise InputError("its history depends on the assembly around it")
+    repair.modernise(scratch.Objects)
+    root.Visibility = True
+    root = repair.embody(root)
     loose = _loose(scratch)
     for helper in loose:
         helper.Visibility = helper is root or not hasattr(helper, "Placement")
     if move is not None:
         if not _moves_freely(root):
             root = scratch.addObject("App::Part", "Part")
-            root.addObjects(loose)
+            root.Group = loose
         root.Placement = move * root.Placement
         shown = placed(shown, matrix_of(move))
-    for step in scratch.Objects:
-        step.touch()
-    scratch.recompute()
+    _recompute(scratch, scratch.Objects)
     if failed := [step for step in scratch.Objects if not step.isValid()]:
         cause = " ".join(failed[0].getStatusString().split())
         raise InputError(f"“{failed[0].Label}” does not recompute ({cause})")
@@ -64,6 +103,17 @@ def duplicate(objects: list[Any], root: Any, document: Any) -> Any:
         return document.copyObject(objects, False)[objects.index(root)]
     except RuntimeError as error:
         raise InputError(f"FreeCAD cannot copy its history ({error})") from error
+
+
+def _needed(obj: Any) -> list[Any]:
+    """Unlike a recursive copy this includes what lies in other files, so that a copy depends on none of them."""
+    return FreeCAD.getDependentObjects([obj], 0)
+
+
+def _recompute(document: Any, objects: list[Any]) -> None:
+    for obj in objects:
+        obj.touch()
+    document.recompute([obj for obj in objects if obj.Document is document])
 
 
 def _require_workbench(obj: Any) -> None:

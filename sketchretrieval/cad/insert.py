@@ -1,6 +1,7 @@
 """Putting an indexed part into a document, as native objects and in one undo step."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ def insert(
     """
     if mode not in MODES:
         raise InputError(f"the mode is one of {', '.join(MODES)}, not {mode!r}")
-    pieces = source.shown(part)
+    pieces, notify = source.shown(part), notify or documents.warn
     document = document or FreeCAD.ActiveDocument or FreeCAD.newDocument()
     container = container or _active_container(document)
     move = placing.move(pieces, document, target, at)
@@ -47,7 +48,8 @@ def insert(
             obj = add()
             if move is not None:
                 obj.Placement = move * obj.Placement
-            _record(obj, part)
+            obj.Label = _name(part)
+            source.record(obj, part)
             new = added()
             if container is not None:
                 container.addObject(obj)
@@ -62,13 +64,15 @@ def insert(
             linked = _linkable(part, pieces, document, container)
             return commit(lambda: _add_link(document, linked), move)
     if mode == "copy" and source.is_native(part):
-        with documents.scratch() as scratch:
+        with ExitStack() as stack:
             try:
-                root = history.stage(part, pieces, move, scratch)
+                root, frozen = stack.enter_context(history.staged(part, pieces, move))
             except InputError as error:
-                (notify or _warn)(f"“{_name(part)}” is inserted without its history: {error}.")
+                notify(f"“{_name(part)}” is inserted without its history: {error}.")
             else:
-                return commit(lambda: history.duplicate(scratch.Objects, root, document), None)
+                if frozen:
+                    notify(f"“{_name(part)}” has its saved values in place of formulas, which now give another shape.")
+                return commit(lambda: history.duplicate(root.Document.Objects, root, document), None)
     add = _plain_adder(part, mode, as_body)
     return commit(lambda: add(document, pieces), move)
 
@@ -119,21 +123,6 @@ def _add_link(document: Any, linked: Any) -> Any:
     return link
 
 
-def _record(obj: Any, part: Part) -> None:
-    """The file is named from its library's folder on, so that a shared document gives away no home directory."""
-    obj.Label = _name(part)
-    facts = {
-        "SourceFile": ("The file that this was taken from", f"{part.root.name}/{part.file}".lstrip("/")),
-        "SourceObject": ("Its name in that file", part.object),
-        "SourceAuthor": ("The author that the file names", part.author),
-        "SourceLicence": ("The licence that the file names", part.licence),
-    }
-    for name, (meaning, value) in facts.items():
-        if name not in obj.PropertiesList:
-            obj.addProperty("App::PropertyString", name, "Source", meaning)
-        setattr(obj, name, value)
-
-
 def _name(part: Part) -> str:
     """An object that was never renamed, such as "Body" or "Cut002", is better known by its file."""
     return Path(part.file).stem if part.label == part.object and not part.document else part.label
@@ -153,7 +142,3 @@ def _window(document: Any) -> Any:
     """The document's counterpart in FreeCAD's window, if there is a window and the document has objects."""
     view = next((obj.ViewObject for obj in document.Objects), None)
     return view and view.Document
-
-
-def _warn(message: str) -> None:
-    FreeCAD.Console.PrintWarning(f"{message}\n")

@@ -6,11 +6,11 @@ from sketchretrieval.cad.archive import Archive, Stored
 
 BODY = "PartDesign::Body"
 _MODELLING = ("Part", "Mesh", "Surface")
-_AIDS = (
+_AIDS = {
     *("App::Line", "App::Plane", "App::Point", "App::Origin", "App::LocalCoordinateSystem"),
-    *("Part::Datum", "Part::LocalCoordinateSystem", "PartDesign::CoordinateSystem"),
-    *("PartDesign::Line", "PartDesign::Plane", "PartDesign::Point"),
-)
+    *("Part::DatumLine", "Part::DatumPlane", "Part::DatumPoint", "Part::LocalCoordinateSystem"),
+    *("PartDesign::Line", "PartDesign::Plane", "PartDesign::Point", "PartDesign::CoordinateSystem"),
+}
 # The properties through which FreeCAD's own operations take what they work on.
 _OPERANDS = {
     *("Additions", "Base", "BaseFeature", "Bodies", "Components", "Faces", "Links", "Objects", "Originals", "Profile"),
@@ -22,7 +22,7 @@ _POSITIONS = {"AttachmentSupport", "BaseObject", "ExternalGeometry", "Group", "S
 
 def is_aid(stored: Stored) -> bool:
     """Origins and datums: they have faces, but nobody would call them parts."""
-    return stored.type.startswith(_AIDS)
+    return stored.type in _AIDS
 
 
 def is_binder(stored: Stored) -> bool:
@@ -41,7 +41,8 @@ def is_drawing(stored: Stored) -> bool:
 def members(archive: Archive, body: Stored) -> list[Stored]:
     """What a Body or a container holds. FreeCAD 0.17 in development called the list `Model`."""
     references = body.references("Group") or body.references("Model") or body.references("ElementList")
-    return [archive.objects[reference.name] for reference in references if reference.name in archive.objects]
+    names = dict.fromkeys(reference.name for reference in references)
+    return [archive.objects[name] for name in names if name in archive.objects]
 
 
 def spent(archive: Archive, has_faces: Callable[[Stored], bool]) -> set[str]:

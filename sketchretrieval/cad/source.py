@@ -54,6 +54,20 @@ def open_document(part: Part) -> Any:
     return document
 
 
+def record(obj: Any, part: Part) -> None:
+    """Note on `obj` where it came from. The path starts at the library, so it gives away no home directory."""
+    facts = {
+        "SourceFile": ("The file that this was taken from", f"{part.root.name}/{part.file}".lstrip("/")),
+        "SourceObject": ("Its name in that file", part.object),
+        "SourceAuthor": ("The author that the file names", part.author),
+        "SourceLicence": ("The licence that the file names", part.licence),
+    }
+    for name, (meaning, value) in facts.items():
+        if name not in obj.PropertiesList:
+            obj.addProperty("App::PropertyString", name, "Source", meaning)
+        setattr(obj, name, value)
+
+
 def pieces_in(archive: Archive, name: str) -> list[Piece]:
     return fcstd.pieces_of(Scene(), Node(archive, archive.objects[name])) if name in archive.objects else []
 

@@ -1,0 +1,190 @@
+"""Making a PartDesign feature, its sketch and its patterns again in another Body, tied to nothing in the first."""
+
+import re
+from typing import Any, NamedTuple
+
+import FreeCAD
+import Part
+import Sketcher
+from FreeCAD import Placement, Rotation, Vector
+
+from sketchretrieval.errors import InputError
+
+_PATTERNS = ("PartDesign::LinearPattern", "PartDesign::PolarPattern", "PartDesign::Mirrored")
+_GUIDES = ("Direction", "Direction2", "Axis", "MirrorPlane")
+_SETTINGS = re.compile(r"App::Property(Bool|Enumeration|Integer|Float|Length|Distance|Angle|Quantity|Vector)")
+_UNCOPIED = {"Visibility", "Suppressed", "Refine", "AddSubType", "TransformMode"}
+# Setting one of these resets others, so they go first.
+_LEADING = ("ThreadType", "ThreadSize", "Threaded", "HoleCutType", "HoleCutCustomValues", "Mode", "Mode2")
+_FIRST_EXTERNAL, _UNUSED = -3, -2000  # Sketcher numbers external geometry downward from -3.
+_Z = Vector(0, 0, 1)
+
+
+class Line(NamedTuple):
+    """An axis, or a plane by its normal."""
+
+    point: Any
+    direction: Any
+
+
+def feature(old: Any, patterns: list[Any], body: Any, face_name: str, seat: Any, point: Any) -> Any:
+    """`old` and its `patterns` as the new tip of `body`, moved so that the frame `seat` lies on the face at `point`."""
+    base, old_sketch = body.Tip, old.Profile[0]
+    sketch = body.newObject("Sketcher::SketchObject", "Sketch")
+    sketch.AttachmentSupport, sketch.MapMode = [(base, face_name)], "FlatFace"
+    sketch.positionBySupport()
+    on_face = Placement(sketch.Placement.inverse().multVec(point), Rotation())
+    sketch.AttachmentOffset = on_face * seat.inverse() * old_sketch.Placement
+    _redraw(old_sketch, sketch)
+
+    new = _alike(old, body)
+    new.Profile = (sketch, [sub for sub in old.Profile[1] if sub]) if any(old.Profile[1]) else sketch
+    if old.TypeId in ("PartDesign::Revolution", "PartDesign::Groove"):
+        new.ReferenceAxis = _reference(old.ReferenceAxis, Line(old.Base, old.Axis), old_sketch, sketch, False)
+    elif old.TypeId != "PartDesign::Hole":
+        _extrude_from_face(old, new)
+    tip = new
+    for pattern in patterns:
+        steps = [_step(step, old_sketch, sketch, body) for step in steps_of(pattern)]
+        repeat = steps[0] if pattern.TypeId in _PATTERNS else body.Document.addObject(pattern.TypeId, pattern.Name)
+        repeat.Originals = [new]
+        if repeat not in steps:
+            repeat.Transformations = steps
+            body.Group = [*body.Group, *steps]
+        body.addObject(repeat)
+        body.Tip = tip = repeat
+    for obj in (base, sketch, new):
+        obj.Visibility = False
+    tip.Visibility = True
+    if tip.ViewObject:
+        tip.ViewObject.ShapeColor = body.ViewObject.ShapeColor
+    return new
+
+
+def adds(obj: Any) -> bool:
+    return obj.TypeId in ("PartDesign::Pad", "PartDesign::Revolution")
+
+
+def patterns_of(obj: Any) -> list[Any]:
+    """The patterns that repeat a feature, in the order of the history."""
+    return [user for user in obj.Document.Objects if obj in getattr(user, "Originals", ()) and user.isValid()]
+
+
+def steps_of(pattern: Any) -> list[Any]:
+    return getattr(pattern, "Transformations", [pattern])
+
+
+def guides(step: Any) -> dict[str, Line]:
+    """The directions, axis or plane of a pattern, by property."""
+    used = (prop for prop in _GUIDES if getattr(step, prop, None) and (prop != "Direction2" or step.Occurrences2 > 1))
+    return {prop: _line(*getattr(step, prop), prop == "MirrorPlane") for prop in used}
+
+
+def _alike(old: Any, body: Any) -> Any:
+    new = body.newObject(old.TypeId, old.TypeId.split("::")[1])
+    _copy_settings(old, new)
+    return new
+
+
+def _copy_settings(old: Any, new: Any) -> None:
+    """Numbers and choices only. What an expression drove keeps its value, and can now be edited."""
+    if old.Label != old.Name:
+        new.Label = old.Label
+    shared = [prop for prop in old.PropertiesList if prop in new.PropertiesList and prop not in _UNCOPIED]
+    for prop in sorted(shared, key=lambda prop: _LEADING.index(prop) if prop in _LEADING else len(_LEADING)):
+        if _SETTINGS.match(old.getTypeIdOfProperty(prop)) and getattr(new, prop) != (value := getattr(old, prop)):
+            if not isinstance(value, str) or value in new.getEnumerationsOfProperty(prop):
+                setattr(new, prop, value)
+
+
+def _extrude_from_face(old: Any, new: Any) -> None:
+    """One side of the sketch only, and by a length where the source went up to one of its own faces."""
+    normal = old.Profile[0].Placement.Rotation.multVec(_Z)
+    new.UseCustomVector = False
+    if abs(old.Direction * normal) < (1 - 1e-6) * old.Direction.Length:
+        raise InputError(f"“{old.Label}” runs askew to its sketch, so it cannot stand on a face")
+    sides = "SideType" in old.PropertiesList  # Before FreeCAD 1.1, `Midplane` and `Type` said this.
+    two_sided = old.SideType != "One side" if sides else old.Midplane
+    if two_sided:
+        setattr(new, *(("SideType", "One side") if sides else ("Midplane", False)))
+    if old.Type != "ThroughAll" and (two_sided or old.Type != "Length"):
+        tool = old.AddSubShape.copy()
+        if tool.isNull():
+            raise InputError(f"“{old.Label}” does not recompute in its own file, so its length is unknown")
+        tool.transformShape((old.Profile[0].Placement.inverse() * old.Placement).toMatrix())
+        new.Type, new.Length = "Length", tool.optimalBoundingBox(False, False).ZLength
+
+
+def _redraw(old: Any, new: Any) -> None:
+    """The edges that `old` borrowed from its part become fixed lines of its own, so that every constraint survives."""
+    if old.Label != old.Name:
+        new.Label = old.Label
+    for index, curve in enumerate(old.Geometry):
+        new.addGeometry(curve, old.getConstruction(index))
+    count = old.GeometryCount
+    constraints = old.Constraints
+    for constraint in constraints:
+        for slot in ("First", "Second", "Third"):
+            if _UNUSED < (index := getattr(constraint, slot)) <= _FIRST_EXTERNAL:
+                setattr(constraint, slot, count + _FIRST_EXTERNAL - index)
+    for curve in old.ExternalGeo[2:]:
+        defining = Sketcher.ExternalGeometryFacade(curve).testFlag("Defining")
+        curve.deleteExtensionOfType("Sketcher::ExternalGeometryExtension")
+        index = new.addGeometry(curve, not defining)
+        if isinstance(curve, Part.Point):
+            constraints += [Sketcher.Constraint(f"Distance{axis}", index, 1, getattr(curve, axis)) for axis in "XY"]
+        else:
+            constraints.append(Sketcher.Constraint("Block", index))
+    new.Constraints = constraints
+    for path, expression in old.ExpressionEngine:
+        own = re.sub(rf"(?<![\w.])({re.escape(old.Name)}|<<{re.escape(old.Label)}>>)\.(?=Constraints)", ".", expression)
+        if "Constraints" in path and not re.search(r"#|<<|[A-Za-z_]\w*\.", re.sub(r"(?<!\w)\.?Constraints\.", "", own)):
+            new.setExpression(path, own)
+    new.solve()
+    if new.RedundantConstraints:
+        new.autoRemoveRedundants(True)
+
+
+def _step(old: Any, old_sketch: Any, sketch: Any, body: Any) -> Any:
+    """One pattern, not yet in the Body."""
+    if old.TypeId not in _PATTERNS:
+        raise InputError(f"“{old.Label}” scales its feature, which cannot be rebuilt")
+    new = body.Document.addObject(old.TypeId, old.TypeId.split("::")[1])
+    _copy_settings(old, new)
+    for prop, line in guides(old).items():
+        setattr(new, prop, _reference(getattr(old, prop), line, old_sketch, sketch, prop == "MirrorPlane"))
+    return new
+
+
+def _reference(old: tuple[Any, list[str]], line: Line, old_sketch: Any, sketch: Any, plane: bool) -> Any:
+    """An axis of the new sketch where the old one used its own; otherwise a datum that moves with the sketch."""
+    if old and old[0] is old_sketch and all("Axis" in sub for sub in old[1]):
+        return sketch, old[1]
+    datum = sketch.getParentGeoFeatureGroup().newObject(
+        *(f"{prefix}{'Plane' if plane else 'Line'}" for prefix in ("PartDesign::", "Datum"))
+    )
+    datum.AttachmentSupport, datum.MapMode = [(sketch, "")], "ObjectXY" if plane else "ObjectZ"
+    datum.AttachmentOffset = old_sketch.Placement.inverse() * Placement(line.point, Rotation(_Z, line.direction))
+    datum.Visibility = False
+    return datum, [""]
+
+
+def _line(obj: Any, subs: list[str], plane: bool) -> Line:
+    """What a pattern's reference stands for, in its Body's coordinates."""
+    sub = subs[0] if subs else ""
+    if sub and "Axis" not in sub:
+        element = Part.getShape(obj, sub, needSubElement=True)
+        if isinstance(element, Part.Face):
+            return Line(element.CenterOfMass, element.normalAt(0, 0))
+        if isinstance(element, Part.Edge) and isinstance(element.Curve, Part.Circle):
+            return Line(element.Curve.Center, element.Curve.Axis)
+        if isinstance(element, Part.Edge) and isinstance(element.Curve, Part.Line):
+            return Line(element.Curve.Location, element.Curve.Direction)
+        raise InputError(f"a pattern follows {sub} of “{obj.Label}”, which is no line, circle or plane")
+    point, direction = Vector(), Vector(1, 0, 0) if obj.isDerivedFrom("App::Line") else _Z
+    if sub in ("H_Axis", "V_Axis"):
+        direction = Vector(1, 0, 0) if (sub == "H_Axis") != plane else Vector(0, 1, 0)
+    elif sub.startswith("Axis"):
+        axis: FreeCAD.Axis = obj.getAxis(int(sub.removeprefix("Axis")))
+        point, direction = axis.Base, (axis.Direction.cross(_Z) if plane else axis.Direction).normalize()
+    return Line(obj.Placement.multVec(point), obj.Placement.Rotation.multVec(direction))
