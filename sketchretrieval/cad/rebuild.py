@@ -3,14 +3,12 @@
 import re
 from typing import Any, NamedTuple
 
-import FreeCAD
 import Part
 import Sketcher
 from FreeCAD import Placement, Rotation, Vector
 
 from sketchretrieval.errors import InputError
 
-_PATTERNS = ("PartDesign::LinearPattern", "PartDesign::PolarPattern", "PartDesign::Mirrored")
 _GUIDES = ("Direction", "Direction2", "Axis", "MirrorPlane")
 _SETTINGS = re.compile(r"App::Property(Bool|Enumeration|Integer|Float|Length|Distance|Angle|Quantity|Vector)")
 _UNCOPIED = {"Visibility", "Suppressed", "Refine", "AddSubType", "TransformMode"}
@@ -27,7 +25,7 @@ class Line(NamedTuple):
     direction: Any
 
 
-def feature(old: Any, patterns: list[Any], body: Any, face_name: str, seat: Any, point: Any) -> Any:
+def feature(old: Any, patterns: list[list[Any]], body: Any, face_name: str, seat: Any, point: Any) -> Any:
     """`old` and its `patterns` as the new tip of `body`, moved so that the frame `seat` lies on the face at `point`."""
     base, old_sketch = body.Tip, old.Profile[0]
     sketch = body.newObject("Sketcher::SketchObject", "Sketch")
@@ -44,13 +42,14 @@ def feature(old: Any, patterns: list[Any], body: Any, face_name: str, seat: Any,
     elif old.TypeId != "PartDesign::Hole":
         _extrude_from_face(old, new)
     tip = new
-    for pattern in patterns:
-        steps = [_step(step, old_sketch, sketch, body) for step in steps_of(pattern)]
-        repeat = steps[0] if pattern.TypeId in _PATTERNS else body.Document.addObject(pattern.TypeId, pattern.Name)
-        repeat.Originals = [new]
-        if repeat not in steps:
+    for old_steps in patterns:
+        steps = [_step(step, old_sketch, sketch, body) for step in old_steps]
+        repeat = steps[0]
+        if len(steps) > 1:
+            repeat = body.Document.addObject("PartDesign::MultiTransform", "MultiTransform")
             repeat.Transformations = steps
             body.Group = [*body.Group, *steps]
+        repeat.Originals = [new]
         body.addObject(repeat)
         body.Tip = tip = repeat
     for obj in (base, sketch, new):
@@ -65,13 +64,10 @@ def adds(obj: Any) -> bool:
     return obj.TypeId in ("PartDesign::Pad", "PartDesign::Revolution")
 
 
-def patterns_of(obj: Any) -> list[Any]:
-    """The patterns that repeat a feature, in the order of the history."""
-    return [user for user in obj.Document.Objects if obj in getattr(user, "Originals", ()) and user.isValid()]
-
-
-def steps_of(pattern: Any) -> list[Any]:
-    return getattr(pattern, "Transformations", [pattern])
+def patterns_of(obj: Any) -> list[list[Any]]:
+    """The patterns that repeat a feature, in the order of the history, each as its steps."""
+    users = (user for user in obj.Document.Objects if obj in getattr(user, "Originals", ()))
+    return [getattr(user, "Transformations", [user]) for user in users if not getattr(user, "Suppressed", False)]
 
 
 def guides(step: Any) -> dict[str, Line]:
@@ -92,9 +88,10 @@ def _copy_settings(old: Any, new: Any) -> None:
         new.Label = old.Label
     shared = [prop for prop in old.PropertiesList if prop in new.PropertiesList and prop not in _UNCOPIED]
     for prop in sorted(shared, key=lambda prop: _LEADING.index(prop) if prop in _LEADING else len(_LEADING)):
-        if _SETTINGS.match(old.getTypeIdOfProperty(prop)) and getattr(new, prop) != (value := getattr(old, prop)):
-            if not isinstance(value, str) or value in new.getEnumerationsOfProperty(prop):
-                setattr(new, prop, value)
+        value = getattr(old, prop)
+        offered = not isinstance(value, str) or value in (new.getEnumerationsOfProperty(prop) or ())
+        if _SETTINGS.match(old.getTypeIdOfProperty(prop)) and offered and getattr(new, prop) != value:
+            setattr(new, prop, value)
 
 
 def _extrude_from_face(old: Any, new: Any) -> None:
@@ -147,8 +144,6 @@ def _redraw(old: Any, new: Any) -> None:
 
 def _step(old: Any, old_sketch: Any, sketch: Any, body: Any) -> Any:
     """One pattern, not yet in the Body."""
-    if old.TypeId not in _PATTERNS:
-        raise InputError(f"“{old.Label}” scales its feature, which cannot be rebuilt")
     new = body.Document.addObject(old.TypeId, old.TypeId.split("::")[1])
     _copy_settings(old, new)
     for prop, line in guides(old).items():
@@ -160,9 +155,8 @@ def _reference(old: tuple[Any, list[str]], line: Line, old_sketch: Any, sketch: 
     """An axis of the new sketch where the old one used its own; otherwise a datum that moves with the sketch."""
     if old and old[0] is old_sketch and all("Axis" in sub for sub in old[1]):
         return sketch, old[1]
-    datum = sketch.getParentGeoFeatureGroup().newObject(
-        *(f"{prefix}{'Plane' if plane else 'Line'}" for prefix in ("PartDesign::", "Datum"))
-    )
+    kind = "Plane" if plane else "Line"
+    datum = sketch.getParentGeoFeatureGroup().newObject(f"PartDesign::{kind}", f"Datum{kind}")
     datum.AttachmentSupport, datum.MapMode = [(sketch, "")], "ObjectXY" if plane else "ObjectZ"
     datum.AttachmentOffset = old_sketch.Placement.inverse() * Placement(line.point, Rotation(_Z, line.direction))
     datum.Visibility = False
@@ -185,6 +179,6 @@ def _line(obj: Any, subs: list[str], plane: bool) -> Line:
     if sub in ("H_Axis", "V_Axis"):
         direction = Vector(1, 0, 0) if (sub == "H_Axis") != plane else Vector(0, 1, 0)
     elif sub.startswith("Axis"):
-        axis: FreeCAD.Axis = obj.getAxis(int(sub.removeprefix("Axis")))
+        axis = obj.getAxis(int(sub.removeprefix("Axis")))
         point, direction = axis.Base, (axis.Direction.cross(_Z) if plane else axis.Direction).normalize()
     return Line(obj.Placement.multVec(point), obj.Placement.Rotation.multVec(direction))

@@ -40,16 +40,17 @@ def reuse(
         old = top.Document.getObject(feature_name)
         seat = _seat(old)
         patterns = rebuild.patterns_of(old)
-        kept = [pattern for pattern in patterns if _stays_level(pattern, seat)]
+        left_out = [step for steps in patterns for step in steps if not _stays_level(step, seat)]
+        kept = [level for steps in patterns if (level := [step for step in steps if step not in left_out])]
         seat.Base = _middle(old, kept, seat)
         with documents.transaction(body.Document, f"Reuse {old.Label}") as added:
             base = body.Tip
             new = rebuild.feature(old, kept, body, face_name, seat, point)
             source.record(new, part)
             _check(body, base, added(), old)
-        left_out = [f"“{pattern.Label}”" for pattern in patterns if pattern not in kept]
-    if left_out:
-        (notify or documents.warn)(f"Left out, because its repeats would not lie on the face: {', '.join(left_out)}.")
+        if left_out:
+            labels = ", ".join(f"“{step.Label}”" for step in left_out)
+            (notify or documents.warn)(f"Left out, because the repeats would not lie on the face: {labels}.")
     return new
 
 
@@ -83,25 +84,23 @@ def _seat(feature: Any) -> Any:
     return seat * Placement(Vector(0, 0, z.min() if adds else z.max()), Rotation())
 
 
-def _stays_level(pattern: Any, seat: Any) -> bool:
+def _stays_level(step: Any, seat: Any) -> bool:
+    """Whether a pattern turns about the face's normal, or shifts or mirrors along the face."""
     up = seat.Rotation.multVec(Vector(0, 0, 1))
-    for step in rebuild.steps_of(pattern):
-        for line in rebuild.guides(step).values():
-            along = abs(line.direction * up)
-            if along < 1 - 1e-6 if step.TypeId == "PartDesign::PolarPattern" else along > 1e-6:
-                return False
-    return True
+    wanted = 1 if step.TypeId == "PartDesign::PolarPattern" else 0
+    guides = rebuild.guides(step).values()
+    return bool(guides) and all(abs(abs(line.direction * up) - wanted) < 1e-6 for line in guides)
 
 
-def _middle(feature: Any, patterns: list[Any], seat: Any) -> Any:
+def _middle(feature: Any, patterns: list[list[Any]], seat: Any) -> Any:
     """The point at the seat's level that lies in the middle of a feature and its repeats."""
     if KINDS[feature.TypeId] in ("revolution", "groove") and not patterns:
         return seat.Base
     points = _points(feature.Profile[0].Shape, seat)
     spread = [points]
-    for pattern in patterns:
+    for steps in patterns:
         repeats = points
-        for step in rebuild.steps_of(pattern):
+        for step in steps:
             repeats = _repeated(repeats, step, seat)
         spread.append(repeats)
     together = np.concatenate(spread)
