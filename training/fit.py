@@ -8,7 +8,6 @@ from torch.nn import functional
 
 from sketchretrieval.describe.canvas import canvases
 from sketchretrieval.describe.network import DIMENSIONS, TURNED
-from sketchretrieval.render.views import SEE_THROUGH
 from sketchretrieval.sketch.frame import TURNS, orient, unpack
 from training import hand
 from training.model import Encoder
@@ -24,8 +23,8 @@ class Pool:
 
     def __init__(self, shards: list[dict[str, np.ndarray]], bank: np.ndarray) -> None:
         self.strokes = [rows for shard in shards for rows in np.split(shard["points"], shard["ends"][:-1])]
-        self.views, self.shape, self.free, self.kind = (
-            np.concatenate([shard[name] for shard in shards]) for name in ("views", "shape", "free", "kind")
+        self.views, self.shape, self.manner = (
+            np.concatenate([shard[name] for shard in shards]) for name in ("views", "shape", "manner")
         )
         self.bank = bank
 
@@ -34,7 +33,7 @@ class Pool:
         seeds = rng.integers(1 << 31, size=len(rows))
         return np.array(
             [
-                hand.sketch(self.strokes[i], bool(self.free[i]), bool(self.kind[i] <= SEE_THROUGH), self.bank, seed)
+                hand.sketch(self.strokes[i], hand.Manner(*self.manner[i]), self.bank, seed)
                 for i, seed in zip(rows, seeds, strict=True)
             ]
         )

@@ -6,7 +6,7 @@ from scipy.interpolate import PchipInterpolator
 from sketchretrieval.parts import Mesh
 from training import machined
 from training.dice import Dice
-from training.profiles import disc, holes, polygon, rounded
+from training.profiles import disc, figure, holes, polygon, rounded
 
 X, Y, Z = np.eye(3)
 
@@ -280,7 +280,7 @@ def lumped(dice: Dice) -> Mesh:
     parts, anchor = [], 0 * X
     for _ in range(dice.whole(2, 6)):
         way = dice.pick([Z, Z, X, -X, _heading(dice.between(-1.5, 1.5))]) * dice.size(0.25, 1.2)
-        radius, kind = dice.size(0.1, 0.5), dice.whole(0, 5)
+        radius, kind = dice.size(0.1, 0.5), dice.whole(0, 7)
         if kind == 0:
             parts.append(_ball(anchor + way * 0.5, radius * 1.2))
         elif kind == 1:
@@ -291,6 +291,9 @@ def lumped(dice: Dice) -> Mesh:
             parts.append(
                 sweep([anchor, anchor + way], dice.pick([[radius, 0.01], [0.01, radius]]), dice.pick([1, 0.1]))
             )
+        elif kind > 5:
+            sheet = from_solid(machined.slab(figure(dice, 2.5 * radius), 0, dice.size(0.02, 0.5)).rotate((90, 0, 0)))
+            parts.append(Mesh(sheet.vertices + anchor + way / 2, sheet.faces))
         elif kind == 3:
             count, girth = dice.whole(2, 5), dice.girth(0.02, 0.1)
             parts += [
@@ -303,4 +306,32 @@ def lumped(dice: Dice) -> Mesh:
     return join(parts)
 
 
-MAKERS = (walker, walker, walker, finned, finned, winged, branched, lathed, lathed, coiled, wheeled, lumped, lumped)
+def railed(dice: Dice) -> Mesh:
+    """Two rails, straight or arched, with rungs or braces between them."""
+    gap, arch, radius = dice.size(0.15, 0.6), dice.pick([0, 0, dice.between(-0.3, 0.6)]), dice.girth(0.01, 0.05)
+    places = np.linspace(-1, 1, dice.repeats(4, 11) + 2)
+    lower = [X * x for x in places]
+    upper = [X * x + Z * (gap + arch * (0.7 - x * x)) for x in places]
+    parts = [sweep(rail, [radius, radius]) for rail in (lower, upper)]
+    for brace in dice.pick([[0], [0], [0, 1]]):
+        parts += [sweep([lower[i], upper[i + brace]], [radius * 0.8] * 2, rings=6) for i in range(1, len(places) - 1)]
+    frame = join(parts)
+    return join(_paired(Mesh(frame.vertices + Y * gap / 2, frame.faces))) if dice.chance(0.4) else frame
+
+
+def built(dice: Dice) -> Mesh:
+    """A machined shape, to be drawn as loosely as a free-form one."""
+    return from_solid(dice.pick([machined.carcass] * 3 + [machined.block])(dice))
+
+
+MAKERS = (
+    winged,
+    branched,
+    coiled,
+    wheeled,
+    railed,
+    *(walker, finned, lathed, lumped, built) * 2,
+    walker,
+    lumped,
+    built,
+)

@@ -1,6 +1,7 @@
 """A simulated hand: leaves lines out, redraws the rest unsteadily, adds marks of its own and distorts the whole."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -15,6 +16,12 @@ _KNOTS = 32
 _ROOM = 40_000
 
 
+class Manner(NamedTuple):
+    free: bool  # A free-form shape, which is drawn more loosely.
+    straight: bool  # Seen straight on.
+    by_faces: bool  # Its strokes come from `pen.face_by_face`.
+
+
 def wobbles(folder: Path) -> np.ndarray:
     """How far real hands stray from the straight lines they mean, (n, 32), as a share of the line's length."""
     found = []
@@ -26,38 +33,44 @@ def wobbles(folder: Path) -> np.ndarray:
     return np.array(found)
 
 
-def sketch(rows: np.ndarray, free: bool, straight: bool, bank: np.ndarray, seed: int) -> np.ndarray:
-    """A framed line image of the strokes from `pen.walk`."""
-    points, starts = _draw(rows, free, straight, bank, seed)
+def sketch(rows: np.ndarray, manner: Manner, bank: np.ndarray, seed: int) -> np.ndarray:
+    """A framed line image of the strokes from `pen`."""
+    points, starts = _draw(rows, manner, bank, seed)
     return frame_points(points, np.append(np.flatnonzero(starts)[1:], len(points)))
 
 
 @njit(cache=True)
-def _draw(rows: np.ndarray, free: bool, straight: bool, bank: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _draw(rows: np.ndarray, manner: Manner, bank: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     np.random.seed(seed)
-    slop = uniform(0.3, 1.3) if free or random() < 0.25 else uniform(0.1, 0.6)
+    slop = uniform(0.3, 1.5) if manner.free or random() < 0.2 else uniform(0.1, 0.6)
     ink, starts = np.empty(_ROOM, np.complex128), np.zeros(_ROOM, np.bool_)
-    count = _redraw(rows, free, slop, bank, ink, starts)
-    if random() < 0.09:
-        count = max(min(count, 30), int(count * uniform(0.4, 0.8)))
+    count = _redraw(rows, manner, slop, bank, ink, starts)
+    if random() < (0.04 if manner.free else 0.27):
+        count = max(min(count, 30), int(count * uniform(0.35, 0.7)))
     else:
-        count = _decorate(ink, starts, count, free, straight)
+        count = _decorate(ink, starts, count, manner.free, manner.straight)
     ink = _distort(ink[:count], slop)
     return np.column_stack((ink.real, ink.imag)), starts[:count]
 
 
 @njit(cache=True)
-def _redraw(rows: np.ndarray, free: bool, slop: float, bank: np.ndarray, ink: np.ndarray, starts: np.ndarray) -> int:
+def _redraw(
+    rows: np.ndarray, manner: Manner, slop: float, bank: np.ndarray, ink: np.ndarray, starts: np.ndarray
+) -> int:
     bounds = np.append(np.flatnonzero(rows[:, 2] >= START), len(rows))
     lengths = np.diff(bounds)
-    outer = rows[bounds[:-1], 2] == START + SILHOUETTE
-    only_outline, seamless = random() < 0.13, free and random() < 0.45
+    free, outer = manner.free, rows[bounds[:-1], 2] == START + SILHOUETTE
+    only_outline = not manner.by_faces and random() < (0.3 if manner.straight else 0.08)
+    seamless = free and not manner.by_faces and random() < 0.6
+    order = np.argsort(-lengths * (1 + 2.0 * outer) * np.exp(normal(0, 0.3, len(lengths))))
+    if manner.by_faces:
+        order = np.argsort(np.arange(len(lengths)) + 1000 * (lengths < 45))
     shortest, forgetful, merge = uniform(4, 10 + 18 * random()), 0.4 * random() ** 2, randint(1, 4)
     window = 1 + int(slop * uniform(0, 7)) if free or random() < 0.2 else 1
     swell, overdraw, joined = 1 + 0.8 * random() ** 2, 0.5 * (random() < 0.1), random()
     taken = np.zeros((SIZE + 8, SIZE + 8), np.bool_)
     count = 0
-    for s in np.argsort(-lengths * (1 + 2.0 * outer) * np.exp(normal(0, 0.3, len(lengths)))):
+    for s in order:
         stroke, length = rows[bounds[s] : bounds[s + 1]], lengths[s]
         kind = stroke[length // 2, 2]
         line = stroke[:, 0] + 1j * stroke[:, 1]
@@ -74,6 +87,8 @@ def _redraw(rows: np.ndarray, free: bool, slop: float, bank: np.ndarray, ink: np
                 continue
         for x, y, _ in stroke:
             taken[y + 4 - merge : y + 5 + merge, x + 4 - merge : x + 5 + merge] = True
+        if closed:
+            line = np.roll(line, randint(length))
         line = _smoothed(np.append(line, line[0]) if closed else line, max(1, min(window, length // 14)))
         if closed and length < 50:
             line = line.mean() + (line - line.mean()) * swell + complex(normal(), normal()) * 2 * slop
@@ -181,4 +196,4 @@ def _distort(ink: np.ndarray, slop: float) -> np.ndarray:
     for _ in range(3):
         wave = np.sin(normal(0, 4) * x + normal(0, 4) * y + uniform(0, 6.3))
         result += complex(normal(), normal()) * 0.016 * slop * wave
-    return result * np.exp(1j * (normal(0, 0.07 * slop) if random() < 0.8 else uniform(-0.3, 0.3)))
+    return result * np.exp(1j * (normal(0, 0.07 * slop) if random() < 0.85 else uniform(-0.25, 0.25)))

@@ -9,31 +9,31 @@ import trimesh
 from sketchretrieval.parts import Mesh
 from sketchretrieval.render import lines, views
 from sketchretrieval.render.model import Model, prepare, smooth, thin
-from sketchretrieval.render.raster import place, rasterise
+from sketchretrieval.render.raster import EMPTY, place, rasterise
 from sketchretrieval.sketch.frame import SIZE, pack
 from training import freeform, machined, pen
 from training.dice import Dice
+from training.hand import Manner
 
 VIEWS_OF_A_SHAPE = 8
-_REAL, _MACHINED = 0.17, 0.45  # Shares of the shapes; the rest are free-form.
+_REAL, _MACHINED = 0.16, 0.44  # Shares of the shapes; the rest are free-form.
 
 
 def shard(seed: int, shapes: int, meshes: Path) -> dict[str, np.ndarray]:
     """Arrays with a row for each pair. The sketches' `points` lie end to end and stop before `ends`."""
     rng, files = np.random.default_rng(seed), sorted(meshes.glob("*.ply"))
     rows = [row for _ in range(shapes) for row in _pairs(rng, files)]
-    images, strokes, shape, free, kind = zip(*rows, strict=True)
+    images, strokes, shape, manner = zip(*rows, strict=True)
     return {
         "views": pack(np.array(images)),
         "points": np.concatenate(strokes),
         "ends": np.cumsum([len(points) for points in strokes]),
         "shape": np.array(shape),
-        "free": np.array(free),
-        "kind": np.array(kind),
+        "manner": np.array(manner),
     }
 
 
-def _pairs(rng: np.random.Generator, files: list[Path]) -> Iterator[tuple[np.ndarray, np.ndarray, int, bool, int]]:
+def _pairs(rng: np.random.Generator, files: list[Path]) -> Iterator[tuple[np.ndarray, np.ndarray, int, Manner]]:
     source, shape = rng.random(), int(rng.integers(1 << 20, 1 << 60))
     free = source > _REAL + _MACHINED
     if source < _REAL:
@@ -42,7 +42,7 @@ def _pairs(rng: np.random.Generator, files: list[Path]) -> Iterator[tuple[np.nda
         true = _stretched(rng, thin(prepare(Mesh(loaded.vertices, loaded.faces)), 6000), 0.25, 0)
         recalled = true
     else:
-        slip = rng.uniform(0.08, 0.3) if free else rng.uniform(0.02, 0.17)
+        slip = rng.uniform(0.1, 0.38) if free else rng.uniform(0.02, 0.17)
         made = [_generate(dice, free) for dice in (Dice(shape), Dice(shape, slip))]
         if min(len(mesh.faces) for mesh in made) < 4:
             return
@@ -50,14 +50,17 @@ def _pairs(rng: np.random.Generator, files: list[Path]) -> Iterator[tuple[np.nda
     joints = free and rng.random() < 0.5
     for _ in range(VIEWS_OF_A_SHAPE):
         kind, camera, nearby = _cameras(rng, true, free)
-        seen = _lines(true, camera, 0.0, kind == views.SEE_THROUGH)
+        seen = _lines(true, camera, kind == views.SEE_THROUGH)
         hidden = kind == views.SEE_THROUGH or (kind == views.STRAIGHT and not free and rng.random() < 0.08)
         perspective = rng.uniform(0.05, 0.3) if kind >= views.RAISED and rng.random() < 0.25 else 0.0
-        drawn = pen.walk(_lines(_stretched(rng, recalled, 0.09, rng.uniform(-0.05, 0.3)), nearby, perspective, hidden))
+        blur = rng.uniform(1.2, 3.5) if rng.random() < (0.25 if free else 0.06) else 0.0
+        kinds = _lines(_stretched(rng, recalled, 0.09, rng.uniform(-0.05, 0.3)), nearby, hidden, perspective, blur)
+        by_faces = rng.random() < (0.35 if free or kind == views.STRAIGHT else 0.8)
+        drawn = pen.face_by_face(kinds, rng) if by_faces else pen.outline_first(kinds)
         if joints:
             seen[seen == lines.SHARP] = 0
         if len(drawn) > 60 and np.ptp(drawn[:, :2], axis=0).min() > 3:
-            yield seen > 0, drawn, shape, free, kind
+            yield seen > 0, drawn, shape, Manner(free, kind <= views.SEE_THROUGH, by_faces)
 
 
 def _generate(dice: Dice, free: bool) -> Mesh:
@@ -102,10 +105,13 @@ def _cameras(rng: np.random.Generator, model: Model, free: bool) -> tuple[int, n
     return kind, front, views.camera(wander - front[2], -front[1])
 
 
-def _lines(model: Model, camera: np.ndarray, perspective: float, hidden: bool) -> np.ndarray:
+def _lines(model: Model, camera: np.ndarray, hidden: bool, perspective: float = 0.0, blur: float = 0.0) -> np.ndarray:
     points = camera.astype(np.float32) @ model.vertices.T
     points[:2] /= 1 + np.float32(perspective) * points[2]
-    kinds = lines.classify(rasterise(model, place(points, SIZE), camera[2], SIZE))
+    raster = rasterise(model, place(points, SIZE), camera[2], SIZE)
+    kinds = lines.classify(raster)
+    if blur:
+        kinds = pen.simplified(kinds, raster.face != EMPTY, blur)
     if hidden:
         kinds[lines.hidden(model, camera) & (kinds == 0)] = pen.HIDDEN
     return kinds
