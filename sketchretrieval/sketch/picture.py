@@ -1,21 +1,60 @@
-"""A picture file -> strokes."""
+"""A picture file -> strokes: decode it, find the sheet, find the ink, and follow its middle."""
 
 import io
+import warnings
 
-import cv2
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sketchretrieval.errors import InputError
+from sketchretrieval.sketch import ink, sheet
 from sketchretrieval.sketch.trace import trace
+
+MAX_PIXELS = 120_000_000
+SIDE = 1400  # Larger pictures are reduced to this.
+_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP")
+_TOO_LARGE = f"the picture has more than the limit of {MAX_PIXELS // 10**6} million pixels"
 
 
 def strokes(data: bytes) -> list[np.ndarray]:
+    """The centre lines of the drawing in a picture, whatever pen drew them."""
+    return trace(*ink.find(sheet.find(decode(data))))
+
+
+def decode(data: bytes) -> np.ndarray:
+    """A picture as (h, w, 3) uint8, upright and opaque."""
     try:
-        grey = np.asarray(Image.open(io.BytesIO(data)).convert("L"))
-    except OSError as error:
-        raise InputError("not a picture") from error
-    scale = 600 / max(grey.shape)
-    grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA)
-    _, ink = cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
-    return trace(ink > 0, 4)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About the size, which is checked here, and about damaged metadata.
+            with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise InputError(_TOO_LARGE)
+                image.draft("RGB", (SIDE, SIDE))
+                image.load()
+                upright = ImageOps.exif_transpose(image) or image
+                upright = _eight_bits(upright).convert("RGBA" if upright.has_transparency_data else "RGB")
+                upright.thumbnail((SIDE, SIDE), Image.Resampling.BOX)
+    except Image.DecompressionBombError as error:
+        raise InputError(_TOO_LARGE) from error
+    except UnidentifiedImageError as error:
+        raise InputError("not a sketch: save it as PNG, JPEG, BMP, GIF, TIFF, WebP, .svg or .ndjson") from error
+    except (OSError, ValueError, SyntaxError, TypeError) as error:
+        raise InputError(f"the picture is damaged: {error}") from error
+    return _opaque(upright) if upright.mode == "RGBA" else np.asarray(upright)
+
+
+def _eight_bits(image: Image.Image) -> Image.Image:
+    """Pillow would clip deeper greys instead of scaling them."""
+    if not image.mode.startswith(("I", "F")):
+        return image
+    values = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(0)
+    return Image.fromarray((values * (255 / (values.max() or 1))).astype(np.uint8))
+
+
+def _opaque(image: Image.Image) -> np.ndarray:
+    """Over white, unless the ink is so light that it shows only over black."""
+    white, black = (
+        np.asarray(Image.alpha_composite(Image.new("RGBA", image.size, colour), image).convert("RGB"))
+        for colour in ("white", "black")
+    )
+    return white if 4 * int(np.ptp(white)) >= int(np.ptp(black)) else black

@@ -1,0 +1,108 @@
+"""How far each pixel stands out from the paper, once uneven light, grain and ruling are taken away."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from sketchretrieval.errors import InputError
+
+FAINTEST = 0.035  # Of full contrast.
+_WIDEST_PEN = 1 / 14  # Of the picture.
+_TILES = 8
+_RULED = 0.07
+NO_DRAWING = "the picture is not a line drawing"
+BLANK = "the picture is blank: no lines stand out from the paper"
+
+
+class Page(NamedTuple):
+    """`pixels` is (h, w, 3) uint8, and `paper` the mask of those that may hold ink."""
+
+    pixels: np.ndarray
+    paper: np.ndarray
+    on_desk: bool
+
+
+def plain_ground(pixels: np.ndarray) -> np.ndarray | None:
+    """The one colour of a picture's border, if it has one, as pictures made on a computer do."""
+    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]).astype(np.float32)
+    ground = np.median(border, axis=0)
+    return ground if (np.abs(border - ground).max(axis=1) <= 3).mean() > 0.9 else None
+
+
+def marks(page: Page) -> tuple[np.ndarray, bool]:
+    """The contrast (h, w) of what was drawn, and whether the picture came from a camera or a scanner."""
+    ground = None if page.on_desk else plain_ground(page.pixels)
+    if ground is None:
+        channels = _without_ruling(_darkness(page) * page.paper, page.paper)
+    else:
+        colours = zip(cv2.split(page.pixels), ground, strict=True)
+        channels = np.array([cv2.absdiff(channel, float(level)) for channel, level in colours])
+    contrast = channels.max(axis=0) / np.float32(1 if ground is None else 255)
+    if contrast.max() < FAINTEST:
+        raise InputError(BLANK)
+    if ground is None and (contrast[page.paper] > 0.15 * contrast.max()).mean() > 0.4:
+        raise InputError(NO_DRAWING)
+    return contrast, ground is None
+
+
+def _darkness(page: Page) -> np.ndarray:
+    """For each colour, (3, h, w), the share of the light around it that a pixel lacks."""
+    pixels = cv2.GaussianBlur(page.pixels, (0, 0), max(page.pixels.shape) / 1400)
+    if not page.on_desk and _is_light_on_dark(pixels):
+        pixels = 255 - pixels
+    width = 2 * round(_WIDEST_PEN * max(pixels.shape) / 2) + 1
+    around = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8))
+    return np.array(cv2.split(around - pixels), np.float32) / (np.array(cv2.split(around), np.float32) + 8)
+
+
+def _is_light_on_dark(pixels: np.ndarray) -> bool:
+    step = max(pixels.shape) // 500 + 1
+    grey = cv2.cvtColor(np.ascontiguousarray(pixels[::step, ::step]), cv2.COLOR_RGB2GRAY)
+    standing_out = grey.astype(np.float32) - cv2.medianBlur(grey, 2 * (max(grey.shape) // 24) + 3)
+    return bool(np.median(grey) < 150 and (standing_out**3).sum() > 0)
+
+
+def _without_ruling(channels: np.ndarray, paper: np.ndarray) -> np.ndarray:
+    """Grain and ruling are what nearly every tile of the sheet shows. Ink is darker in at least one colour."""
+    peak = channels.max()
+    floor = _everywhere(channels, paper, _TILES)
+    if floor.max() > max(0.7 * peak, 0.45):  # Not ruling, but a dense drawing that was cropped closely.
+        floor = _everywhere(channels, paper, 4 * _TILES)
+        if floor.max() > 0.7 * peak:
+            raise InputError(NO_DRAWING)
+    rest = np.maximum(channels - 1.2 * floor[:, None, None], 0)
+    if (rest.max(axis=(1, 2)) < 0.5 * floor).all():
+        raise InputError(BLANK)
+    if floor.max() > _RULED:
+        _erase_margins(rest, paper)
+    return rest
+
+
+def _everywhere(channels: np.ndarray, paper: np.ndarray, tiles: int) -> np.ndarray:
+    """For each colour, the darkness that four tiles in five reach."""
+    rows, columns = (np.arange(0, side, max(side // tiles, 1))[:tiles] for side in paper.shape)
+    peaks = np.maximum.reduceat(np.maximum.reduceat(channels, columns, axis=2), rows, axis=1)
+    whole = np.minimum.reduceat(np.minimum.reduceat(paper, columns, axis=1), rows, axis=0)
+    return np.quantile(peaks[:, whole if whole.any() else ~whole], 0.2, axis=1).astype(np.float32)
+
+
+def _erase_margins(channels: np.ndarray, paper: np.ndarray) -> None:
+    """Subtract the straight lines that cross the whole sheet, which are often bolder than the other ruling."""
+    shown = channels.max(axis=0) > FAINTEST
+    lines = cv2.HoughLines(shown.view(np.uint8), 2, np.radians(0.25), min(paper.shape) // 2)
+    reach = max(2, max(paper.shape) // 300)
+    near = np.array([cv2.dilate(channel, np.ones((2 * reach + 1,) * 2, np.uint8)) for channel in channels])
+    erased = np.zeros_like(channels)
+    along = np.arange(-sum(paper.shape), sum(paper.shape), 2)[:, None]
+    for distance, angle in [] if lines is None else lines.reshape(-1, 2)[:200]:
+        normal = np.array([np.cos(angle), np.sin(angle)])
+        points = np.rint(distance * normal + along * normal[::-1] * (1, -1)).astype(np.int32)
+        x, y = points[((points >= 0) & (points < paper.shape[::-1])).all(axis=1)].T
+        seen = near[:, y, x][:, paper[y, x]]
+        if seen.size and (seen.max(axis=0) > FAINTEST / 2).mean() > 0.93:
+            band = np.zeros(paper.shape, np.uint8)
+            cv2.line(band, points[0].tolist(), points[-1].tolist(), 1, 4 * reach + 1)
+            on = band > 0
+            erased[:, on] = np.maximum(erased[:, on], 1.3 * np.quantile(seen, 0.6, axis=1)[:, None] + FAINTEST)
+    np.maximum(channels - erased, 0, out=channels)
