@@ -4,19 +4,22 @@ import zlib
 
 import numpy as np
 
-from sketchretrieval.describe import detail, encoder, orientation
+from sketchretrieval.describe import detail, encoder, orientation, papers
 from sketchretrieval.describe.canvas import canvases
+from sketchretrieval.describe.traits import traits
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Mesh
 from sketchretrieval.render import lines, preview, views
 from sketchretrieval.render.model import Model, prepare
 from sketchretrieval.sketch.frame import TURNS, pack
 
-VERSION = f"1-{zlib.crc32(encoder.WEIGHTS.read_bytes()):08x}"
+VERSION = f"2-{papers.version()}-{zlib.crc32(encoder.WEIGHTS.read_bytes()):08x}"
 TABLES = ("views", "details")
 SCALE = 380  # Stored int8 steps in one unit of a view's vector.
 DETAIL_SCALE = 250
-_SAME = 0.975  # Orientation maps this alike show the same picture.
+# For each kind of view, how alike two orientation maps are when they show the same picture. Straight-on views are
+# drawn most often, so a few small holes must tell them apart.
+_SAME = np.array([0.997, 0.985, 0.975, 0.975, 0.975])[views.KINDS]
 
 
 def describe(mesh: Mesh) -> dict[str, np.ndarray]:
@@ -27,8 +30,8 @@ def describe(mesh: Mesh) -> dict[str, np.ndarray]:
     grey = canvases(images)
     fields = orientation.fields(grey)
     maps = np.array([orientation.maps(orientation.turned(fields, turn)) for turn in range(TURNS)])
-    likeness = maps @ maps[0].T
-    kept = _distinct(likeness.max(axis=0), images.any(axis=1).sum(axis=1) > 2, images.any(axis=2).sum(axis=1) > 2)
+    same = (maps @ maps[0].T).max(axis=0) >= _SAME
+    kept = _distinct(same, images.any(axis=1).sum(axis=1) > 2, images.any(axis=2).sum(axis=1) > 2)
     cameras, kinds = views.CAMERAS[kept], views.KINDS[kept]
     large = np.array([lines.draw(model, camera, detail.SIZE) for camera in cameras[: max(1, (kinds == 0).sum())]])
     windows, details = detail.describe(large)
@@ -37,10 +40,12 @@ def describe(mesh: Mesh) -> dict[str, np.ndarray]:
         "lines": pack(images[kept]),
         "cameras": cameras.astype(np.float32),
         "kinds": kinds.astype(np.uint8),
+        "traits": traits(images, model.vertices, np.maximum(same.sum(axis=1), 1))[kept],
         "details": _quantise(details, DETAIL_SCALE),
         "windows": windows,
         "faces_on": pack(large),
         **preview.arrays(model),
+        **papers.describe(model, cameras, images[kept]),
     }
 
 
@@ -49,7 +54,7 @@ def _draw(model: Model, camera: np.ndarray, kind: int) -> np.ndarray:
     return image | lines.hidden(model, camera) if kind == views.SEE_THROUGH else image
 
 
-def _distinct(likeness: np.ndarray, wide: np.ndarray, tall: np.ndarray) -> list[int]:
+def _distinct(same: np.ndarray, wide: np.ndarray, tall: np.ndarray) -> list[int]:
     """The views that are more than a line and unlike every earlier one, however turned."""
     usable = wide & tall if (wide & tall).any() else wide | tall
     if not usable.any():
@@ -58,7 +63,7 @@ def _distinct(likeness: np.ndarray, wide: np.ndarray, tall: np.ndarray) -> list[
     for view in range(len(usable)):
         if usable[view]:
             kept.append(view)
-            usable &= likeness[view] < _SAME
+            usable &= ~same[view]
     return kept
 
 
