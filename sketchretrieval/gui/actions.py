@@ -13,7 +13,7 @@ from sketchretrieval.gui.backend.values import Tile
 from sketchretrieval.gui.search_page import SearchPage
 from sketchretrieval.gui.session import Session
 from sketchretrieval.gui.units import size_text
-from sketchretrieval.gui.widgets import Keys, Qt, attach_menu, entry, popup, row, tool, tr
+from sketchretrieval.gui.widgets import Keys, Qt, attach_menu, covers, entry, popup, row, tool, tr
 
 if TYPE_CHECKING:
     from sketchretrieval.parts import Part
@@ -78,9 +78,11 @@ class Actions(QtWidgets.QWidget):
             self._session.check()
             return
         self._page.pad.remember(query.drawing)
-        if query.drawing and query.method != "detail" and self._learned != (query.drawing, tile.part, query.user):
-            self._learned = query.drawing, tile.part, query.user
-            self._session.link.call("learn", query.drawing, tile.part, query.user)
+        lesson = query.drawing, tile.part, query.user
+        teaches = query.drawing and query.method != "detail" and not self._page.options.profile.paused
+        if teaches and lesson != self._learned:  # Four screws for one sketch are one lesson.
+            self._learned = lesson
+            self._session.link.call("learn", *lesson)
             self._page.options.refresh()
 
     def trace(self, tile: Tile) -> None:
@@ -96,7 +98,7 @@ class Actions(QtWidgets.QWidget):
             self.insert(self._grid.tile, mode)
 
     def _drop(self, at: QtCore.QPoint) -> None:
-        if self._grid.tile and (spot := inserting.spot_at(at)):
+        if self._grid.tile and not covers(self._page, at) and (spot := inserting.spot_at(at)):
             self.insert(self._grid.tile, None, spot)
 
     def _judge(self, good: bool) -> None:
@@ -133,14 +135,12 @@ class Actions(QtWidgets.QWidget):
             return
         where = at or self._grid.viewport().mapToGlobal(self._grid.sizes_chip(self._grid.currentRow()).bottomLeft())
 
-        def choose(part: Part) -> None:
-            done = partial(self._grid.replace, tile)
-            self._session.link.call("resized", tile, part, self._page.shown, done=done)
-
         def fill(family: list[Part], menu: QtWidgets.QMenu) -> None:
             for part in family:
                 text = f"{part.label}\t{size_text(part.size)}"
-                entry(menu, text, partial(choose, part), part.file, checked=part.shape == tile.part.shape)
+                entry(
+                    menu, text, partial(self._page.choose_size, part), part.file, checked=part.shape == tile.part.shape
+                )
 
         self._session.link.call(
             "family", tile.part, done=lambda family: popup(self._grid, where, partial(fill, family))

@@ -73,8 +73,10 @@ class Canvas(QtWidgets.QWidget):
         self._edited()
 
     def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
-        if self._stroke or event.button() not in (Qt.LeftButton, Qt.RightButton):
+        if event.buttons() != event.button() or event.button() not in (Qt.LeftButton, Qt.RightButton):
             return
+        self.grabMouse()  # Or FreeCAD takes the end of a stroke that strays over one of its overlay docks.
+        self._stroke, self._rubbed = [], None
         if self._erasing or self._pen_reversed or event.button() == Qt.RightButton:
             self._rubbed = self.ink.drawing
         self._extend(event)
@@ -86,6 +88,7 @@ class Canvas(QtWidgets.QWidget):
     def mouseReleaseEvent(self, event: QtGui.QMouseEvent) -> None:
         if not self._stroke or event.buttons() & (Qt.LeftButton | Qt.RightButton):
             return
+        self.releaseMouse()
         self.ink.set((*self.ink.drawing, self._wet()) if self._rubbed is None else self._rubbed)
         self._stroke, self._rubbed, self._pen_reversed = [], None, False
         self.update()

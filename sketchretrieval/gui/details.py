@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide import QtCore, QtWidgets
 
+from sketchretrieval.errors import InputError
 from sketchretrieval.gui import inserting
 from sketchretrieval.gui.actions import Actions, InsertButton
 from sketchretrieval.gui.backend.values import Details, Features, Tile
@@ -62,8 +63,20 @@ class DetailsPage(QtWidgets.QWidget):
         self.users.itemActivated.connect(lambda item: self._open(self._details.used_in[self.users.row(item)]))
         Keys(self.preview, {"Return": self.insert.click})
         session.link.call("details", tile, drawing, done=self._show_details)
-        if tile.part.kind == "body":
-            session.link.call("features", tile, lane="features", done=self._show_features)
+        self._list_features()
+
+    def _list_features(self) -> None:
+        part, known = self.tile.part, None
+        if part.document:
+            from sketchretrieval.cad.reuse import features
+
+            try:
+                known = features(part)
+            except InputError as error:
+                self._session.say(str(error))
+                return
+        if known or (not part.document and part.file.lower().endswith(".fcstd")):
+            self._session.link.call("features", self.tile, known, lane="features", done=self._show_features)
 
     def _show_details(self, details: Details) -> None:
         self._details = details

@@ -23,7 +23,7 @@ class Dock(QtWidgets.QDockWidget):
         self._checked = time.monotonic()
         if not window.restoreDockWidget(self):
             window.addDockWidget(Qt.RightDockWidgetArea, self)
-            window.resizeDocks([self], [em(self, 21)], Qt.Horizontal)
+            window.resizeDocks([self], [em(self, 25)], Qt.Horizontal)
         application = QtWidgets.QApplication.instance()
         application.aboutToQuit.connect(self.session.close)
         application.applicationStateChanged.connect(self._returned)

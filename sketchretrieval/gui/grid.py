@@ -10,8 +10,8 @@ from sketchretrieval.gui.backend.values import Picture, Tile
 from sketchretrieval.gui.units import size_text
 from sketchretrieval.gui.widgets import Qt, colours, em, position, tip, tr
 
-TILE_WIDTH = 6.2  # At least, in lines of text.
-THUMBNAIL = 5.0
+TILE_WIDTH = 7.4  # At least, in lines of text.
+THUMBNAIL = 5.4
 MARK = QtGui.QColor.fromHsv(24, 240, 245)  # Drawn over shaded parts, whose colour is the same in every theme.
 
 
@@ -51,7 +51,7 @@ class Grid(QtWidgets.QListWidget):
         self.setVerticalScrollMode(QtWidgets.QAbstractItemView.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
         self.setContextMenuPolicy(Qt.CustomContextMenu)
-        self.setStyleSheet("QListWidget { background: transparent; border: none }")
+        self.viewport().setAutoFillBackground(False)
         self.setItemDelegate(_Painter(self))
         self.setMinimumHeight(em(self, 5))
         self.setAccessibleName(tr("Results"))
@@ -74,7 +74,9 @@ class Grid(QtWidgets.QListWidget):
     def show_tiles(self, tiles: Sequence[Tile], *, keep_place: bool = False) -> None:
         """With `keep_place`, the scroll position stays, and so does the current part if it is still there."""
         parts, scrolled = [tile.part for tile in tiles], self.verticalScrollBar().value()
-        current = parts.index(self.tile.part) if keep_place and self.tile and self.tile.part in parts else 0
+        current = 0
+        if keep_place and self.tile:
+            current = parts.index(self.tile.part) if self.tile.part in parts else self.currentRow()
         self.tiles, self.images = list(tiles), [image_of(tile.picture) for tile in tiles]
         self.clear()
         for tile in tiles:
@@ -85,11 +87,6 @@ class Grid(QtWidgets.QListWidget):
         self.setCurrentRow(min(current, len(tiles) - 1))
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled if keep_place else 0)
-
-    def replace(self, old: Tile, new: Tile) -> None:
-        if old in self.tiles:
-            self.tiles[self.tiles.index(old)] = new
-            self.show_tiles(self.tiles, keep_place=True)
 
     def sizes_chip(self, row: int) -> QtCore.QRect:
         """The part of a family's tile that opens its sizes: the line that shows the size."""
@@ -137,7 +134,7 @@ class Grid(QtWidgets.QListWidget):
         ).manhattanLength() > QtWidgets.QApplication.startDragDistance():
             self._dragging = True
             picture = self.images[self.currentRow()].scaledToWidth(em(self, 3), Qt.SmoothTransformation)
-            QtWidgets.QApplication.setOverrideCursor(QtGui.QCursor(QtGui.QPixmap.fromImage(picture)))
+            self.viewport().grabMouse(QtGui.QCursor(QtGui.QPixmap.fromImage(picture)))
 
     def mouseReleaseEvent(self, event: QtGui.QMouseEvent) -> None:
         at, dragged, pressed = position(event).toPoint(), self._dragging, self._pressed_at is not None
@@ -150,7 +147,7 @@ class Grid(QtWidgets.QListWidget):
 
     def _end_drag(self) -> None:
         if self._dragging:
-            QtWidgets.QApplication.restoreOverrideCursor()
+            self.viewport().releaseMouse()
         self._pressed_at, self._dragging = None, False
 
 
@@ -182,7 +179,7 @@ class _Painter(QtWidgets.QStyledItemDelegate):
         last = tr("{count} sizes").format(count=tile.sizes) + " ▾" if tile.sizes > 1 else source_text(tile)
         lines = (
             (tile.part.label, grid.font(), theme.ink),
-            (size_text(tile.part.size), small, theme.faint),
+            (size_text(tile.part.size, gap=""), small, theme.faint),
             (last.rpartition("/")[2], small, theme.accent if tile.sizes > 1 else theme.faint),
         )
         for number, (text, font, colour) in enumerate(lines):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import FreeCAD
@@ -10,7 +11,7 @@ import FreeCADGui
 from PySide import QtCore, QtWidgets
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.gui.widgets import ask, tr
+from sketchretrieval.gui.widgets import ask, covers, tr
 
 if TYPE_CHECKING:
     from sketchretrieval.parts import Part
@@ -29,7 +30,7 @@ def insert(part: Part, mode: str, say: Say, spot: Spot | None = None) -> bool:
     """Insert in one of `preferences.insert_modes`, at the selection unless a spot is given. Says why it could not."""
     from sketchretrieval.cad.insert import insert as insert_part
 
-    spot = spot or Spot(selected_element())
+    spot = spot or Spot(selected_spot().target)
     try:
         require_no_task()
         document = FreeCAD.ActiveDocument or FreeCAD.newDocument()
@@ -72,23 +73,26 @@ def select(obj: Any) -> None:
     FreeCADGui.Selection.addSelection(obj)
 
 
-def selected_element() -> tuple[Any, str] | None:
-    """The selected face or edge, as its top object and the path from there."""
+def selected_spot() -> Spot:
+    """The selected face or edge, as its top object and the path from there, with the point that was clicked."""
     for selected in FreeCADGui.Selection.getSelectionEx("", 0):
-        for path in selected.SubElementNames:
-            if path.rpartition(".")[2]:
-                return selected.Object, path
-    return None
+        for path, point in zip_longest(selected.SubElementNames, selected.PickedPoints):
+            if path and path.rpartition(".")[2]:
+                return Spot((selected.Object, path), point)
+    return Spot()
 
 
 def spot_at(screen: QtCore.QPoint) -> Spot | None:
-    """What lies under a point of the screen in the active 3D view; None if it is outside the documents' area."""
+    """What lies under a point of the screen in the active 3D view; None if it is outside the documents' area.
+
+    This goes by geometry, since the widget at that point may be one of FreeCAD's transparent overlays.
+    """
     area = FreeCADGui.getMainWindow().findChild(QtWidgets.QMdiArea)
-    widget = QtWidgets.QApplication.widgetAt(screen)
-    if widget is None or not area.isAncestorOf(widget):
+    if not covers(area, screen):
         return None
     view = FreeCADGui.ActiveDocument.ActiveView if FreeCADGui.ActiveDocument else None
-    if view is None or not hasattr(view, "getObjectInfo") or not area.currentSubWindow().isAncestorOf(widget):
+    widget = area.currentSubWindow() and area.currentSubWindow().findChild(QtWidgets.QGraphicsView)
+    if view is None or not hasattr(view, "getObjectInfo") or not (widget and covers(widget, screen)):
         return Spot()
     local, ratio = widget.mapFromGlobal(screen), widget.devicePixelRatioF()
     pixel = round(local.x() * ratio), round((widget.height() - 1 - local.y()) * ratio)

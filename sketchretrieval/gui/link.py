@@ -89,7 +89,7 @@ class Link(QtCore.QObject):
             self._send(request)
 
     def disown(self, *owners: object) -> None:
-        """Drop the answers that are due to methods of these objects, which are about to be deleted."""
+        """Drop the answers that are due to methods of these objects."""
         for requests in self._sent, self._waiting:
             for key, request in requests.items():
                 if getattr(request.done, "__self__", None) in owners:

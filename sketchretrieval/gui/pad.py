@@ -39,6 +39,7 @@ class Pad(QtWidgets.QWidget):
             self.eraser, self.undo, self.redo, self.clear, None, self.detail, self.sources, self.history, self.options
         )
         tools.setSpacing(0)
+        self.setStyleSheet("QToolButton::menu-indicator { image: none; width: 0 }")
         self.setLayout(column(tools, (self.canvas, 1)))
         self.eraser.toggled.connect(self.canvas.set_erasing)
         self.canvas.changed.connect(self._enable)

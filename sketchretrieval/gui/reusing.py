@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sketchretrieval.parts import Part
 
 ROWS = 6
+CENTRE = 0.1  # A click this near to a face's middle, as a share of its diagonal, means the middle.
 
 
 class FeatureList(QtWidgets.QWidget):
@@ -28,7 +29,7 @@ class FeatureList(QtWidgets.QWidget):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
         self.button = QtWidgets.QPushButton(tr("Reuse this feature"), checkable=True)
         self.button.setToolTip(tr("Rebuild it, still editable, on a flat face of your own Body"))
-        self.prompt = label(tr("Now click a flat face of your Body in the 3D view."), bold=True)
+        self.prompt = label(tr("Now click its place on a flat face of your Body."), bold=True)
         self.setLayout(column(label(tr("Features"), bold=True), self.list, self.button, self.prompt))
         self.prompt.hide()
         self.button.toggled.connect(self._wait)
@@ -60,7 +61,7 @@ class FeatureList(QtWidgets.QWidget):
     def _picked(self) -> None:
         from sketchretrieval.cad.reuse import reuse
 
-        element = inserting.selected_element()
+        element, point = inserting.selected_spot()
         if not (self.button.isChecked() and self._part and element):
             return
         self.button.setChecked(False)
@@ -72,7 +73,11 @@ class FeatureList(QtWidgets.QWidget):
             bodies = [obj for obj in top.getSubObjectList(path) if obj.isDerivedFrom("PartDesign::Body")]
             if not bodies or not face.startswith("Face"):
                 raise InputError(tr("That is not a face of a PartDesign Body."))
-            inserting.select(reuse(self._part, self.list.currentItem().data(Qt.UserRole), bodies[-1], face))
+            surface = top.getSubObject(path)
+            if point is None or point.distanceToPoint(surface.CenterOfMass) < CENTRE * surface.BoundBox.DiagonalLength:
+                point = None
+            name = self.list.currentItem().data(Qt.UserRole)
+            inserting.select(reuse(self._part, name, bodies[-1], face, at=point, notify=self._say))
         except InputError as error:
             FreeCADGui.Selection.clearSelection()
             self._say(str(error))

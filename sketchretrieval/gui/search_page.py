@@ -32,6 +32,7 @@ class SearchPage(QtWidgets.QSplitter):
         self.shown = Query()  # The query whose results are in the grid.
         self._model: tuple[str, Mesh] | None = None
         self._verdicts: dict[Part, bool] = {}
+        self._sizes: tuple[Part, ...] = ()
         self._fresh = False  # The user has changed the query since the grid was filled.
         self.options = Options(session)
         self.pad = Pad(session, self.options)
@@ -46,7 +47,7 @@ class SearchPage(QtWidgets.QSplitter):
         self._strip.hide()
         self.setChildrenCollapsible(False)
         self.setStretchFactor(1, 1)
-        self.setSizes([em(self, 14), em(self, 16)])
+        self.setSizes([em(self, 18), em(self, 18)])
 
         for signal in self.pad.canvas.changed, self.pad.detail.toggled, self.filters.changed, self.options.changed:
             signal.connect(lambda: self.search())
@@ -74,6 +75,10 @@ class SearchPage(QtWidgets.QSplitter):
         self._verdicts[part] = good
         self.search()
 
+    def choose_size(self, part: Part) -> None:
+        self._sizes = part, *self._sizes
+        self._ask(self.shown.top)
+
     def _ask(self, top: int) -> None:
         drawing, detail = self.pad.canvas.ink.drawing, self.pad.detail.isChecked()
         if drawing:
@@ -82,6 +87,7 @@ class SearchPage(QtWidgets.QSplitter):
         try:
             filters = self.filters.values()
         except InputError as error:
+            self._session.link.disown(self)
             self._refused(str(error))
             return
         query = Query(
@@ -91,6 +97,7 @@ class SearchPage(QtWidgets.QSplitter):
             user=self.options.profile.name,
             like=tuple(part for part, good in self._verdicts.items() if good),
             unlike=tuple(part for part, good in self._verdicts.items() if not good),
+            sizes=self._sizes,
             fold=preferences.get("FoldFamilies"),
             top=max(top, self.grid.capacity),
             pixels=self.grid.pixels,
@@ -153,7 +160,7 @@ class SearchPage(QtWidgets.QSplitter):
         self.pad.canvas.update()
 
     def _start_afresh(self) -> None:
-        self._model = None
+        self._model, self._sizes = None, ()
         self._verdicts.clear()
 
     def _reset(self) -> None:

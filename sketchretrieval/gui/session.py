@@ -94,7 +94,12 @@ class Session(QtCore.QObject):
 
     def edited(self, method: str, *arguments: object) -> None:
         """Call a method of the backend that changes a few parts."""
-        self.link.call(method, *arguments, lane="edits", done=lambda shelves: shelves and self._finished(shelves))
+
+        def done(changed: list[Shelf]) -> None:
+            if changed:
+                self._finished(changed)
+
+        self.link.call(method, *arguments, lane="edits", done=done)
 
     def _add(self, folders: Sequence[str]) -> None:
         if not set(folders) <= set(self.shelves):

@@ -17,9 +17,9 @@ def length_unit(millimetres: float = TYPICAL) -> tuple[float, str]:
     return factor, symbol
 
 
-def size_text(size: Sequence[float]) -> str:
+def size_text(size: Sequence[float], gap: str = " ") -> str:
     factor, symbol = length_unit(max(size))
-    return " \N{MULTIPLICATION SIGN} ".join(_number(side / factor) for side in size) + f" {symbol}"
+    return f"{gap}\N{MULTIPLICATION SIGN}{gap}".join(_number(side / factor) for side in size) + f" {symbol}"
 
 
 def volume_text(volume: float) -> str:

@@ -196,6 +196,10 @@ def position(event: QtGui.QMouseEvent) -> QtCore.QPointF:
     return event.position() if hasattr(event, "position") else event.localPos()  # Qt 6, Qt 5
 
 
+def covers(widget: QtWidgets.QWidget, screen: QtCore.QPoint) -> bool:
+    return widget.rect().contains(widget.mapFromGlobal(screen))
+
+
 def _fill(layout: Any, items: Iterable[Any]) -> Any:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(QtGui.QFontMetrics(QtWidgets.QApplication.font()).height() // 4)

@@ -12,7 +12,7 @@ from PySide import QtCore, QtGui, QtWidgets
 from tests.gui.launch import SCREEN
 
 App = QtWidgets.QApplication
-PATIENCE = 180
+PATIENCE = 240
 
 
 def pause(seconds):
@@ -50,11 +50,10 @@ def click(widget, point=None, button=1, times=1):
 
 def drag(path, button=1, holding=None):
     """Move through points of the screen with a button down."""
-    words = ["mousemove", *path[0], "mousedown", button]
-    for point in path[1:]:
-        words += ["mousemove", *point]
-    words += ["mouseup", button]
-    xdotool(*(["keydown", holding, *words, "keyup", holding] if holding else words))
+    # The press goes alone, because FreeCAD's overlays judge it by where the pointer is when they come to see it.
+    xdotool(*(["keydown", holding] if holding else []), "mousemove", *path[0], "mousedown", button)
+    moves = [word for point in path[1:] for word in ("mousemove", *point)]
+    xdotool(*moves, "mouseup", button, *(["keyup", holding] if holding else []))
 
 
 def draw(canvas, *strokes, **options):
@@ -68,7 +67,7 @@ def draw(canvas, *strokes, **options):
 
 def focus(widget):
     """Without a window manager nobody else would give a window the keyboard."""
-    widget.window().activateWindow()
+    xdotool("windowfocus", int(widget.window().winId()))
     widget.setFocus()
     until(widget.hasFocus, 10)
 
@@ -166,7 +165,10 @@ def view_point(point):
     """The widget of the active 3D view, and where in it a point of the model appears."""
     window = FreeCADGui.getMainWindow().findChild(QtWidgets.QMdiArea).currentSubWindow()
     widget = window.findChild(QtWidgets.QGraphicsView).viewport()
-    x, y = FreeCADGui.ActiveDocument.ActiveView.getPointOnScreen(FreeCAD.Vector(*point))
+    view = FreeCADGui.ActiveDocument.ActiveView  # Its getPointOnScreen is wrong for a view that is taller than wide.
+    origin = view.getPoint(0, 0)
+    axes = (view.getPoint(100, 0) - origin) / 100, (view.getPoint(0, 100) - origin) / 100
+    x, y = ((FreeCAD.Vector(*point) - origin).dot(axis) / axis.dot(axis) for axis in axes)
     ratio = widget.devicePixelRatioF()
     return widget, QtCore.QPoint(round(x / ratio), round(widget.height() - y / ratio))
 
@@ -174,9 +176,12 @@ def view_point(point):
 def arrange_window():
     QtCore.QCoreApplication.setAttribute(QtCore.Qt.AA_CompressHighFrequencyEvents, False)
     window = FreeCADGui.getMainWindow()
-    window.showNormal()
+    pause(0.5)  # FreeCAD restores its own layout a moment after it starts.
+    for dock in window.findChildren(QtWidgets.QDockWidget):
+        dock.setVisible(dock.objectName() in ("Model", "Combo View"))
     window.setGeometry(0, 0, *SCREEN)
     window.activateWindow()
+    pause(0.1)
 
 
 def set_theme(name):

@@ -18,6 +18,8 @@ from pathlib import Path
 from PySide import QtCore
 
 def start():
+    if not Gui.getMainWindow().property("eventLoop"):  # FreeCAD is still starting.
+        return QtCore.QTimer.singleShot(50, start)
     sys.argv = {argv!r}
     try:
         code = compile(Path(sys.argv[0]).read_bytes(), sys.argv[0], "exec")
@@ -32,14 +34,18 @@ QtCore.QTimer.singleShot(0, start)
 SETTINGS = """\
 <?xml version="1.0" encoding="UTF-8"?>
 <FCParameters><FCParamGroup Name="Root"><FCParamGroup Name="BaseApp"><FCParamGroup Name="Preferences">
-  <FCParamGroup Name="General"><FCText Name="AutoloadModule">NoneWorkbench</FCText></FCParamGroup>
+  <FCParamGroup Name="General"><FCText Name="AutoloadModule">PartDesignWorkbench</FCText></FCParamGroup>
+  <FCParamGroup Name="OutputWindow"><FCBool Name="checkShowReportViewOnError" Value="0"/></FCParamGroup>
   <FCParamGroup Name="Dialog"><FCBool Name="DontUseNativeDialog" Value="1"/></FCParamGroup>
   <FCParamGroup Name="NotificationArea"><FCBool Name="NonIntrusiveNotificationsEnabled" Value="0"/></FCParamGroup>
   <FCParamGroup Name="View"><FCBool Name="UseNavigationAnimations" Value="0"/>
     <FCBool Name="UseAutoRotation" Value="0"/><FCInt Name="AntiAliasing" Value="0"/></FCParamGroup>
   <FCParamGroup Name="Mod"><FCParamGroup Name="Start"><FCBool Name="ShowOnStartup" Value="0"/>
     <FCBool Name="Migration2024Complete" Value="1"/></FCParamGroup></FCParamGroup>
-</FCParamGroup></FCParamGroup></FCParamGroup></FCParameters>
+  </FCParamGroup><FCParamGroup Name="MainWindow"><FCParamGroup Name="Toolbars">
+    <FCBool Name="Clipboard" Value="0"/><FCBool Name="Macro" Value="0"/><FCBool Name="View" Value="0"/>
+    <FCBool Name="Individual Views" Value="0"/><FCBool Name="Structure" Value="0"/><FCBool Name="Help" Value="0"/>
+</FCParamGroup></FCParamGroup></FCParamGroup></FCParamGroup></FCParameters>
 """
 
 

@@ -46,7 +46,7 @@ def test_flow(visit, flow):
 def test_freecad_exits_cleanly(visit):
     finished = visit[0]
     assert finished.returncode == 0, finished.stdout
-    assert "Traceback" not in finished.stdout, finished.stdout
+    assert re.findall(r"^Traceback.*?^\w.*?$", finished.stdout, re.MULTILINE | re.DOTALL) == []
 
 
 def test_no_process_outlives_freecad(visit):

@@ -1,12 +1,13 @@
 """Every method that the panel can call."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,6 +25,9 @@ from sketchretrieval.parts import Box, Match, Part, Pose
 from sketchretrieval.render import shade
 from sketchretrieval.sketch.frame import MARGIN, SIZE
 from sketchretrieval.sketch.trace import trace
+
+if TYPE_CHECKING:
+    from sketchretrieval.cad.reuse import Feature
 
 TRACE_SIZE = 384
 WARM_UP = Query(((0j, 1 + 0j, 1 + 1j, 0j),), top=1)
@@ -62,11 +66,6 @@ class Engine(Keeper, Readers):
     def family(self, part: Part) -> list[Part]:
         return self.library_of(part).family(part)
 
-    def resized(self, tile: Tile, part: Part, query: Query) -> Tile:
-        """A family's tile with another of its sizes. The score was for the size that matched, so it goes."""
-        pose = shade.resting_pose(self.library_of(part).arrays(part))
-        return Tile(part, pose, self.picture(part, pose, query.pixels), None, tile.close, tile.sizes)
-
     def details(self, tile: Tile, drawing: Drawing) -> Details:
         library = self.library_of(tile.part)
         left, top, right, bottom = tile.pose.place or (MARGIN / SIZE,) * 2 + (1 - MARGIN / SIZE,) * 2
@@ -78,14 +77,15 @@ class Engine(Keeper, Readers):
         )
         return Details(overlay, tuple(library.used_in(tile.part)))
 
-    def features(self, tile: Tile) -> Features:
+    def features(self, tile: Tile, known: Sequence["Feature"] | None) -> Features:
+        """`known` is for an unsaved part, whose features only the window can list."""
         from sketchretrieval.cad import reuse
 
-        features = tuple(reuse.features(tile.part))
+        features = tuple(reuse.features(tile.part) if known is None else known)
         arrays = self.library_of(tile.part).arrays(tile.part)
         places = []
         for feature in features:
-            corners = np.array(list(product(*zip(feature.low, feature.high, strict=True))))
+            corners = np.array(list(product(*zip(*feature.box, strict=True))))
             seen = np.clip(shade.locate(arrays, tile.pose, corners), 0, 1)
             (left, top), (right, bottom) = seen.min(axis=0).tolist(), seen.max(axis=0).tolist()
             places.append((left, top, right, bottom))
@@ -114,15 +114,13 @@ class Engine(Keeper, Readers):
         return getattr(self._profiles, action)(name, *arguments) or name
 
     def _tile(self, match: Match, query: Query) -> Tile:
-        compared = bool(query.drawing) or query.model is not None
-        return Tile(
-            match.part,
-            match.pose,
-            self._tile_picture(match.part, match.pose, query.pixels),
-            match.score if compared else None,
-            match.close,
-            len(self.family(match.part)) if query.fold else 1,
-        )
+        part, pose = match.part, match.pose
+        score = match.score if query.drawing or query.model is not None else None
+        family = {(size.path, size.object): size for size in (self.family(part) if query.fold else [part])}
+        chosen = next((family[key] for size in query.sizes if (key := (size.path, size.object)) in family), part)
+        if chosen.shape != part.shape:  # The pose and the score were those of the size that matched.
+            part, pose, score = chosen, shade.resting_pose(self.library_of(chosen).arrays(chosen)), None
+        return Tile(part, pose, self._tile_picture(part, pose, query.pixels), score, match.close, len(family))
 
 
 def _matches(library: Library, query: Query) -> list[Match]:

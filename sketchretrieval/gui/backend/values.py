@@ -29,6 +29,7 @@ class Query:
     folder: str = ""  # One library; empty for all.
     like: tuple[Part, ...] = ()
     unlike: tuple[Part, ...] = ()
+    sizes: tuple[Part, ...] = ()  # The sizes that the user chose for their families, newest first.
     fold: bool = True
     top: int = 12
     pixels: int = 96

@@ -73,6 +73,14 @@ def test_shift_gives_lines_and_circles(user):
     assert [abs(point - centre) for point in ring] == pytest.approx([abs(ring[0] - centre)] * len(ring))
 
 
+def test_a_stroke_may_end_over_the_3d_view(user):
+    FreeCAD.newDocument()
+    driver.pause(0.3)
+    x, y = driver.on_screen(user.canvas)
+    driver.drag([(x, y), (x - 50, y + 50), (x - 300, y + 200)])
+    assert [len(stroke) for stroke in user.canvas.ink.drawing] == [3]
+
+
 def test_a_dot_is_explained(user):
     driver.click(user.canvas)
     assert user.labels == []
@@ -132,7 +140,7 @@ def test_drop_a_file(user, tmp_path):
     driver.xdotool("mousemove", *driver.on_screen(source), "mousedown", 1, *moves, "sleep", 0.2, "mouseup", 1)
     source.deleteLater()
     assert user.labels[0] == "cross"
-    assert source.outcome == QtCore.Qt.CopyAction
+    assert QtCore.Qt.DropAction(source.outcome) == QtCore.Qt.CopyAction
 
 
 def test_a_file_that_is_no_sketch_keeps_the_drawing(user, tmp_path):

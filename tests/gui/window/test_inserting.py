@@ -100,7 +100,7 @@ def test_drag_into_the_3d_view(user):
     driver.drag([(x, y), (x - 30, y), driver.on_screen(*driver.view_point((60, -30, 10)))])
     (nut,) = document.Objects[count:]
     assert tuple(nut.Shape.BoundBox.Center) == pytest.approx((60, -30, 13.2), abs=1)
-    assert QtWidgets.QApplication.overrideCursor() is None
+    assert QtWidgets.QWidget.mouseGrabber() is None
 
 
 def test_a_changed_source_is_not_inserted(newcomer, tmp_path):
@@ -130,7 +130,7 @@ def test_nothing_is_inserted_into_an_open_sketch(user):
 def test_reuse_one_feature(user):
     body = workpiece()
     box = body.Document.addObject("Part::Box", "Box")
-    box.Placement.Base = FreeCAD.Vector(70, 30, 10)
+    box.Placement.Base = FreeCAD.Vector(-70, 30, 10)
     body.Document.recompute()
     find(user, "lock")
     features = user.details().features
@@ -140,14 +140,15 @@ def test_reuse_one_feature(user):
 
     driver.click(features.button)
     assert features.prompt.isVisible()
-    driver.click(*driver.view_point((75, 35, 20)))
+    driver.click(*driver.view_point((-65, 35, 20)))
     assert user.message == "That is not a face of a PartDesign Body."
 
     driver.click(features.button)
-    driver.click(*driver.view_point((-20, -10, 10)))
+    driver.click(*driver.view_point((-60, -30, 10)))
     assert user.message == ""
     assert not features.prompt.isVisible()
     assert body.Tip.TypeId == "PartDesign::Pocket"
     assert body.Shape.Volume == pytest.approx(200 * 120 * 10 - 18 * 10.8 * 4)
+    assert tuple(body.Tip.Profile[0].Shape.BoundBox.Center) == pytest.approx((-60, -30, 10), abs=1)
     FreeCADGui.runCommand("Std_Undo")
     assert body.Tip.Name == "Pad"

@@ -1,0 +1,94 @@
+"""The addon's metadata, and the package installed away from the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import venv
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+import trimesh
+
+from sketchretrieval.gui.backend.packages import REQUIRED
+
+ROOT = Path(__file__).parents[1]
+ALLOWED = {"numpy", "scipy", "scikit-learn", "trimesh", "numba", "scikit-image", "pillow", "networkx", "lxml"}
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+PACKAGE = ElementTree.parse(ROOT / "package.xml")
+WITHOUT_CHECKOUT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+
+def run(*command, cwd):
+    finished = subprocess.run(command, cwd=cwd, env=WITHOUT_CHECKOUT, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout
+
+
+def test_the_addon_the_wheel_and_the_panel_ask_for_the_same_packages():
+    depends = {depend.text: depend.get("optional") == "true" for depend in PACKAGE.iterfind("{*}depend")}
+    assert set(depends) == {requirement.partition(">")[0] for requirement in PROJECT["dependencies"]}
+    assert {name for name, optional in depends.items() if not optional} == set(REQUIRED.values()) <= ALLOWED
+    assert PACKAGE.findtext("{*}version") == PROJECT["version"]
+    assert PACKAGE.findtext("{*}license") == PROJECT["license"]
+
+
+def test_freecad_reads_the_metadata():
+    metadata = pytest.importorskip("FreeCAD").Metadata(str(ROOT / "package.xml"))
+    (workbench,) = metadata.Content["workbench"]
+    assert (metadata.Name, workbench.Classname) == ("Sketch Retrieval", "SketchRetrievalWorkbench")
+    assert (ROOT / metadata.Icon).is_file()
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """The project as a repository of its own, so that building leaves nothing in the checkout."""
+    folder = tmp_path_factory.mktemp("source")
+    shutil.copytree(ROOT / "sketchretrieval", folder / "sketchretrieval", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in "pyproject.toml", "README.md", "LICENSE":
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def pip(*arguments, cwd):
+    run(sys.executable, "-m", "pip", *arguments, "--no-deps", "--no-index", "--no-build-isolation", cwd=cwd)
+
+
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"}
+
+
+def test_a_wheel_indexes_and_searches_meshes_without_freecad(source, tmp_path):
+    pip("wheel", "--wheel-dir", tmp_path, source, cwd=tmp_path)
+    venv.create(tmp_path / "env", system_site_packages=True)
+    programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
+    (wheel,) = tmp_path.glob("*.whl")
+    run(programs / "python", "-m", "pip", "install", "--no-deps", "--no-index", "-I", wheel, cwd=tmp_path)
+
+    (tmp_path / "parts").mkdir()
+    trimesh.creation.cone(10, 25).export(tmp_path / "parts" / "cone.stl")
+    trimesh.creation.annulus(8, 10, 1).export(tmp_path / "parts" / "ring.obj")
+    (tmp_path / "parts" / "gear.step").write_text(
+        "ISO-10303-21;\nHEADER;\nENDSEC;\nDATA;\nENDSEC;\nEND-ISO-10303-21;\n"
+    )
+    (tmp_path / "triangle.ndjson").write_text('{"drawing": [[[0, 40, 80, 0], [100, 0, 100, 100]]]}')
+    command = programs / "sketchretrieval", "--home", "home"
+    index = json.loads(run(*command, "index", "parts", "--jobs", "1", "--json", cwd=tmp_path))
+    assert index["parts"] == 2
+    assert [(skipped["file"], "FreeCAD" in skipped["reason"]) for skipped in index["skipped"]] == [("gear.step", True)]
+    found = json.loads(run(*command, "search", "parts", "triangle.ndjson", "--json", cwd=tmp_path))
+    assert found["matches"][0]["file"] == "cone.stl"
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_git_url_installs_every_file_of_the_package(source, tmp_path):
+    shutil.copy(ROOT / ".gitignore", source)
+    identity = "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"
+    for words in ["init"], ["add", "."], ["commit", "-m", "All"]:
+        run("git", *identity, *words, cwd=source)
+    pip("install", "--target", tmp_path, f"git+{source.as_uri()}", cwd=tmp_path)
+    assert files_in(tmp_path / "sketchretrieval") == files_in(source / "sketchretrieval")
+    assert "index" in run(sys.executable, "-m", "sketchretrieval", "--help", cwd=tmp_path)
