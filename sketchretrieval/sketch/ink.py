@@ -20,7 +20,7 @@ def find(page: Page) -> tuple[np.ndarray, float]:
     contrast, photographed = marks(page)
     drawing = _drawing(contrast, page.paper if photographed else None)
     left, top, width, height = cv2.boundingRect(drawing)
-    if max(width, height) < max(5, 0.03 * max(contrast.shape)) and drawing.sum() > 0.6 * max(width, height) ** 2:
+    if max(width, height) < max(5, 0.08 * max(contrast.shape)) and drawing.sum() > 0.6 * max(width, height) ** 2:
         raise InputError("the picture holds a single dot; draw the part's outline")
     crop = np.pad((contrast * drawing)[top : top + height, left : left + width], 2)
     scale = SIDE / max(crop.shape)

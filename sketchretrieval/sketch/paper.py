@@ -11,6 +11,7 @@ FAINTEST = 0.035  # Of full contrast.
 _WIDEST_PEN = 1 / 14  # Of the picture.
 _TILES = 8
 _RULED = 0.07
+_MOTTLED = 0.12  # Most of a sheet is paper, whose darkness varies by less.
 NO_DRAWING = "the picture is not a line drawing"
 BLANK = "the picture is blank: no lines stand out from the paper"
 
@@ -24,25 +25,36 @@ class Page(NamedTuple):
 
 
 def plain_ground(pixels: np.ndarray) -> np.ndarray | None:
-    """The one colour of a picture's border, if it has one, as pictures made on a computer do."""
-    border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]).astype(np.float32)
+    """The colour of the ground, if it is the one unruled and unshaded colour that a computer leaves."""
+    inset = min(pixels.shape[:2]) // 60
+    rims = [(inner[0], inner[-1], inner[:, 0], inner[:, -1]) for inner in (pixels, pixels[inset:, inset:])]
+    border = np.concatenate([*rims[0], *rims[1][::2]]).astype(np.float32)
     ground = np.median(border, axis=0)
-    return ground if (np.abs(border - ground).max(axis=1) <= 3).mean() > 0.9 else None
+    other = np.abs(border - ground).max(axis=1) > 3
+    if other.mean() > 0.1 or np.count_nonzero(np.diff(other)) > 60:
+        return None
+    slope = cv2.morphologyEx(
+        cv2.medianBlur(pixels[::4, ::4, 1].copy(), 5), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)
+    )
+    return ground if ((slope > 0) & (slope < 8)).mean() < 0.2 else None
 
 
 def marks(page: Page) -> tuple[np.ndarray, bool]:
     """The contrast (h, w) of what was drawn, and whether the picture came from a camera or a scanner."""
     ground = None if page.on_desk else plain_ground(page.pixels)
     if ground is None:
-        channels = _without_ruling(_darkness(page) * page.paper, page.paper)
+        channels = _darkness(page) * page.paper
+        spread = np.ptp(np.quantile(channels[1, ::3, ::3][page.paper[::3, ::3]], (0.2, 0.65)))
+        if spread > _MOTTLED:
+            raise InputError(NO_DRAWING)
+        contrast = _without_ruling(channels, page.paper).max(axis=0)
     else:
         colours = zip(cv2.split(page.pixels), ground, strict=True)
-        channels = np.array([cv2.absdiff(channel, float(level)) for channel, level in colours])
-    contrast = channels.max(axis=0) / np.float32(1 if ground is None else 255)
+        contrast = np.max([cv2.absdiff(channel, float(level)) for channel, level in colours], axis=0) / np.float32(255)
+        dots = _everywhere(contrast[None], page.paper, _TILES)[0]  # Of a tablet's dotted page.
+        contrast = np.maximum(contrast - dots, 0) if dots < 0.6 * contrast.max() else contrast
     if contrast.max() < FAINTEST:
         raise InputError(BLANK)
-    if ground is None and (contrast[page.paper] > 0.15 * contrast.max()).mean() > 0.4:
-        raise InputError(NO_DRAWING)
     return contrast, ground is None
 
 
@@ -84,7 +96,12 @@ def _everywhere(channels: np.ndarray, paper: np.ndarray, tiles: int) -> np.ndarr
     rows, columns = (np.arange(0, side, max(side // tiles, 1))[:tiles] for side in paper.shape)
     peaks = np.maximum.reduceat(np.maximum.reduceat(channels, columns, axis=2), rows, axis=1)
     whole = np.minimum.reduceat(np.minimum.reduceat(paper, columns, axis=1), rows, axis=0)
-    return np.quantile(peaks[:, whole if whole.any() else ~whole], 0.2, axis=1).astype(np.float32)
+    peaks = peaks[:, whole if whole.any() else ~whole]
+    floor = np.quantile(peaks, 0.2, axis=1)
+    inkless = peaks.max(axis=0) < 0.5 * peaks.max()
+    if inkless.mean() > 0.5:  # A sheet that was not told from a white desk covers fewer tiles.
+        floor = np.maximum(floor, np.quantile(peaks[:, inkless], 0.65, axis=1))
+    return floor.astype(np.float32)
 
 
 def _erase_margins(channels: np.ndarray, paper: np.ndarray) -> None:

@@ -15,7 +15,7 @@ from sketchretrieval.sketch.paper import Page, plain_ground
 FOCAL_LENGTH = 0.75  # Of the photo's longer side, as in a phone's main camera.
 LEAST_AREA = 0.1  # Of the photo.
 _SIDE = 320
-_STEP = 0.04  # The least change of log colour across the sheet's edge.
+_STEP = 0.03  # The least change of log colour across the sheet's edge.
 _TINT = 0.15
 _LINES = 12
 _RIM = 0.015  # Of the sheet, cut away with the desk.
@@ -35,7 +35,8 @@ class _Line(NamedTuple):
 def find(pixels: np.ndarray) -> Page:
     """The sheet, or the whole picture if it shows none."""
     scale, ground = _SIDE / max(pixels.shape), plain_ground(pixels)
-    if min(pixels.shape[:2]) * scale > 40 and (ground is None or ground.min() < 230):
+    drawn = (ground is not None and ground.min() > 230) or np.isin(pixels[::4, ::4], (0, 255)).mean() > 0.98
+    if min(pixels.shape[:2]) * scale > 40 and not drawn:
         small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         colour = np.log(cv2.medianBlur(small, 9) + np.float32(16))
         if found := _best(_edges(colour), colour.shape):

@@ -5,6 +5,8 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from sketchretrieval.sketch.thin import thin
+
 Pixel = tuple[int, int]
 Path = list[Pixel]
 
@@ -16,9 +18,7 @@ def trace(ink: np.ndarray, width: float = 1.0) -> list[np.ndarray]:
 
     `width` is that of the pen in pixels. Side branches shorter than it come from thinning, and are dropped.
     """
-    from skimage.morphology import skeletonize
-
-    rows, columns = np.nonzero(skeletonize(np.array(ink, dtype=bool)))
+    rows, columns = np.nonzero(thin(ink))
     links = _links(set(zip(columns.tolist(), rows.tolist(), strict=True)))
     branches = [branch for branch in _branches(links) if not _is_spur(branch, links, width)]
     strokes = _join(branches, reach=round(4 + 2 * width))
