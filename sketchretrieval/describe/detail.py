@@ -16,7 +16,7 @@ def field(image: np.ndarray) -> np.ndarray:
 
 
 def pool(field: np.ndarray, windows: np.ndarray, grid: int) -> np.ndarray:
-    """A (DIRECTIONS, s, s) field within square windows (n, 3) of centre x, y and side, as (n, DIRECTIONS, grid, grid)."""
+    """A field within square windows (n, 3) of centre x, y and side, as (n, DIRECTIONS, grid, grid)."""
     size = field.shape[-1]
     places = (np.arange(size, dtype=np.float32) + 0.5 - windows[:, :2, None]) / windows[:, 2:, None]
     cells = (np.arange(grid, dtype=np.float32)[:, None] + 0.5) / grid - 0.5

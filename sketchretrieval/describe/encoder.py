@@ -1,5 +1,6 @@
 """The sketch encoder, run on numpy. `training/` makes its weights."""
 
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from sketchretrieval.describe.network import LAYERS, expand
 from sketchretrieval.sketch.frame import TURNS
 
 WEIGHTS = Path(__file__).with_name("encoder.npz")
+VERSION = f"{zlib.crc32(WEIGHTS.read_bytes()):08x}"
 _BATCH = 8  # Keeps a layer's unrolled input in the processor's cache.
 
 

@@ -1,7 +1,5 @@
 """Everything that the index keeps about one shape."""
 
-import zlib
-
 import numpy as np
 
 from sketchretrieval.describe import detail, encoder, orientation, papers
@@ -13,7 +11,7 @@ from sketchretrieval.render import lines, preview, views
 from sketchretrieval.render.model import Model, prepare
 from sketchretrieval.sketch.frame import TURNS, pack
 
-VERSION = f"2-{papers.version()}-{zlib.crc32(encoder.WEIGHTS.read_bytes()):08x}"
+VERSION = f"3-{papers.version()}-{encoder.VERSION}"
 TABLES = ("views", "details")
 SCALE = 380  # Stored int8 steps in one unit of a view's vector.
 DETAIL_SCALE = 250
@@ -22,9 +20,12 @@ DETAIL_SCALE = 250
 _SAME = np.array([0.997, 0.985, 0.975, 0.975, 0.975])[views.KINDS]
 
 
-def describe(mesh: Mesh) -> dict[str, np.ndarray]:
-    """A shape's arrays. Those with a row a view are `views` (encoder code, then orientation map), `lines`, `cameras`
-    and `kinds`. `details` and `windows` have a row for each window on `faces_on`, the straight-on views."""
+def describe(mesh: Mesh, up: int = 2) -> dict[str, np.ndarray]:
+    """A shape's arrays. Those with a row a view are `views` (encoder code, then orientation map), `lines`, `cameras`,
+    `kinds` and `traits`. `details` and `windows` have a row for each window on `faces_on`, the straight-on views.
+
+    `up` is the axis that points upwards in the shape's file.
+    """
     model = prepare(mesh)
     images = np.array([_draw(model, camera, kind) for camera, kind in zip(views.CAMERAS, views.KINDS, strict=True)])
     grey = canvases(images)
@@ -40,7 +41,7 @@ def describe(mesh: Mesh) -> dict[str, np.ndarray]:
         "lines": pack(images[kept]),
         "cameras": cameras.astype(np.float32),
         "kinds": kinds.astype(np.uint8),
-        "traits": traits(images, model.vertices, np.maximum(same.sum(axis=1), 1))[kept],
+        "traits": traits(images, model.vertices, np.maximum(same.sum(axis=1), 1), up)[kept],
         "details": _quantise(details, DETAIL_SCALE),
         "windows": windows,
         "faces_on": pack(large),

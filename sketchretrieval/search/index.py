@@ -1,6 +1,6 @@
 """What a ranking needs from a stored library, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -48,6 +48,9 @@ class Index(Protocol):
 
     def array(self, shape: int, name: str) -> np.ndarray:
         """One array of a shape's record."""
+
+    def arrays_of(self, shape: int) -> Callable[[str], np.ndarray]:
+        """`array` for one shape."""
 
     def shapes_of(self, key: str) -> Sequence[int]:
         """The shapes that a `Choice.key` names here."""
