@@ -41,5 +41,6 @@ def complete(folder: Path, home: Home) -> None:
         if old.name != f"words-{index.state[0]}":
             shutil.rmtree(old, ignore_errors=True)
     if len(index.shapes):
+        words(index, home, folder)
         square = Sketch([[(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]])
         methods.rank(index, square, 1, among=index.shapes[:1], words=lambda: words(index, home, folder))

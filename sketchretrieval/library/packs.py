@@ -19,8 +19,9 @@ from sketchretrieval.search.products import Best
 
 LOOSE = 1500  # Shapes outside any pack.
 SAMPLE = 150_000  # Rows from which the centres are learned.
-CHUNK = 250  # Shapes in memory at a time.
-SHARE, LEAST, MOST = 0.25, 40_000, 400_000  # Of a pack's rows that one search visits.
+SAMPLED_SHAPES = 4000
+CHUNK = 400  # Shapes in memory at a time.
+SHARE, LEAST, MOST = 0.25, 100_000, 300_000  # Of a pack's rows that one search visits.
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,15 @@ class Pack:
     shapes: np.ndarray
     quantisers: dict[str, Quantiser]
     sizes: dict[str, np.ndarray]  # Rows in each list.
+    radii: dict[str, np.ndarray]
 
     @classmethod
     def load(cls, db: sqlite3.Connection, number: int) -> "Pack":
         quantisers = {
             name: Quantiser(*(_array(db, number, f"{name} {x}") for x in Quantiser._fields)) for name in TABLES
         }
-        sizes = {name: _array(db, number, f"{name} sizes") for name in TABLES}
-        return cls(number, _array(db, number, "shapes"), quantisers, sizes)
+        sizes, radii = ({name: _array(db, number, f"{name} {x}") for name in TABLES} for x in ("sizes", "radii"))
+        return cls(number, _array(db, number, "shapes"), quantisers, sizes, radii)
 
     def candidates(
         self, db: sqlite3.Connection, name: str, queries: np.ndarray, count: int, allowed: np.ndarray
@@ -45,7 +47,7 @@ class Pack:
         quantiser, sizes = self.quantisers[name], self.sizes[name]
         # A filter leaves fewer rows in each list, so more lists are needed.
         wanted = np.clip(SHARE * sizes.sum(), LEAST, MOST) / max(allowed.mean(), 0.25)
-        lists, biases = quantiser.visits(queries, sizes, int(wanted))
+        lists, biases = quantiser.visits(queries, sizes, self.radii[name], int(wanted))
         short, best = quantiser.shorten(queries), Best(len(self.shapes))
         rows = db.execute(
             "SELECT key, owners, codes FROM json_each(?) CROSS JOIN lists ON pack = ? AND name = ? AND list = value",
@@ -105,32 +107,40 @@ def build(store: Store) -> None:
 
 
 def _build_lists(store: Store, number: int, name: str, shapes: np.ndarray) -> None:
-    random = np.random.default_rng(0)
     with store.reading() as db:
-        chosen = np.sort(random.permutation(shapes)[:4000])
-        each = -(-SAMPLE // len(chosen))
-        sample, total = [], 0
-        for shape in chosen.tolist():
-            rows = records.array(db, shape, name)
-            sample.append(rows[random.permutation(len(rows))[:each]])
-            total += len(rows)
-        quantiser = Quantiser.train(np.concatenate(sample), total * len(shapes) // len(chosen))
+        quantiser = _train(db, name, shapes)
+        count = len(quantiser.centres)
         chunks = []
         for start in range(0, len(shapes), CHUNK):
-            some = shapes[start : start + CHUNK]
-            table = Table(some, records.arrays(db, some, name))
-            chunks.append((*quantiser.encode(table.rows), table.owners + np.int32(start)))
-    lists, codes, owners = map(np.concatenate, zip(*chunks, strict=True))
-    del chunks
-    sizes = np.bincount(lists, minlength=len(quantiser.centres))
-    members = np.split(np.argsort(lists, kind="stable"), np.cumsum(sizes)[:-1])
-    for start in range(0, len(sizes), 128):  # Short transactions, so that the journal stays small.
+            table = Table(shapes[start : start + CHUNK], records.arrays(db, shapes[start : start + CHUNK], name))
+            lists, codes = quantiser.encode(table.rows)
+            order = np.argsort(lists, kind="stable")
+            bounds = np.searchsorted(lists[order], np.arange(count + 1, dtype=np.int32))
+            chunks.append((bounds, table.owners[order] + np.int32(start), codes[order]))
+    sizes, radii = np.zeros(count, np.int64), np.zeros(count, np.float32)
+    for first in range(0, count, 128):  # Short transactions, so that the journal stays small.
         with store.writing(visible=False) as db:
-            for place, rows in enumerate(members[start : start + 128], start):
-                row = number, name, place, owners[rows].tobytes(), codes.take(rows, axis=0).tobytes()
-                db.execute("INSERT INTO lists VALUES (?, ?, ?, ?, ?)", row)
+            for at in range(first, min(first + 128, count)):
+                owners = np.concatenate([owners[bounds[at] : bounds[at + 1]] for bounds, owners, _ in chunks])
+                codes = np.concatenate([codes[bounds[at] : bounds[at + 1]] for bounds, _, codes in chunks])
+                sizes[at], radii[at] = len(owners), quantiser.radius(codes)
+                db.execute(
+                    "INSERT INTO lists VALUES (?, ?, ?, ?, ?)", (number, name, at, owners.tobytes(), codes.tobytes())
+                )
+    arrays = quantiser._asdict() | {"sizes": sizes, "radii": radii}
     with store.writing(visible=False) as db:
-        _save(db, number, {f"{name} {x}": array for x, array in {**quantiser._asdict(), "sizes": sizes}.items()})
+        _save(db, number, {f"{name} {field}": array for field, array in arrays.items()})
+
+
+def _train(db: sqlite3.Connection, name: str, shapes: np.ndarray) -> Quantiser:
+    random = np.random.default_rng(0)
+    chosen = np.sort(random.permutation(shapes)[:SAMPLED_SHAPES])
+    sample, total = [], 0
+    for shape in chosen.tolist():
+        rows = records.array(db, shape, name)
+        sample.append(rows[random.permutation(len(rows))[: SAMPLE // len(chosen) + 1]])
+        total += len(rows)
+    return Quantiser.train(np.concatenate(sample), total * len(shapes) // len(chosen))
 
 
 def _array(db: sqlite3.Connection, number: int, name: str) -> np.ndarray:

@@ -12,10 +12,9 @@ from sketchretrieval.library.store import Store
 from sketchretrieval.parts import Match
 from sketchretrieval.render.shade import resting_pose
 from sketchretrieval.search.index import Ranked
+from sketchretrieval.search.shortlist import SHAPES
 
 Ranking = Callable[[int, np.ndarray | None], list[Ranked]]  # Of how many shapes, and among which.
-
-SPARE = 3  # Shapes ranked for each tile when families are folded.
 
 
 def matches(
@@ -24,8 +23,8 @@ def matches(
     """The best `top` matches. Families that crowd a ranking are set aside and the rest ranked again."""
     among = index.among(filters)
     found: dict[int, Match] = {}  # By family when folding, and otherwise by shape.
+    asked = SHAPES if fold else top  # As many as one ranking looks at closely.
     while len(found) < top and len(index.shapes if among is None else among):
-        asked = top * SPARE if fold else top
         ranking = rank(asked, among)
         shapes = [ranked.shape for ranked in ranking]
         with store.reading() as db:
@@ -38,7 +37,7 @@ def matches(
                 break
             shown = np.union1d(catalogue.members(found), shapes)
         among = np.setdiff1d(index.shapes if among is None else among, shown)
-    return list(found.values())[:top]
+    return sorted(found.values(), key=lambda match: -match.score)[:top] if fold else list(found.values())
 
 
 def by_name(store: Store, root: Path, index: Snapshot, top: int, filters: Filters, fold: bool) -> list[Match]:

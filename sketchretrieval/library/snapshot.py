@@ -20,7 +20,7 @@ from sketchretrieval.search.products import Queries
 T = TypeVar("T")
 
 CACHE = 200 << 20  # Bytes of arrays.
-RESCORED = 6  # Candidates that are scored exactly, for each hit asked for.
+RESCORED = 4  # Candidates that are scored exactly, for each hit asked for.
 FEW = 600  # So few packed shapes pass a filter that all of them are scored.
 
 

@@ -5,6 +5,7 @@ leading principal components of its difference from its centre. A query visits t
 estimates its product with their rows; the caller then scores the best few shapes exactly.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ import numpy as np
 from sketchretrieval.search.index import Hits
 from sketchretrieval.search.products import Best, Queries
 
-SHORT = 64  # Components kept of a long row; a short one keeps a quarter as many.
+SHORT = 0.3  # The share of a row's components that is kept.
+REACH = 0.4  # How much of a list's radius its best row gains on its centre; measured on sketches.
 ROUNDS = 8  # Of k-means.
 
 
@@ -61,8 +63,8 @@ class Quantiser(NamedTuple):
     @classmethod
     def train(cls, sample: np.ndarray, total: int) -> "Quantiser":
         """Learn from a sample of `total` rows."""
-        fan = int(np.clip(total**0.25, 2, 64))
-        short = min(sample.shape[1], SHORT if sample.shape[1] > 2 * SHORT else SHORT // 4)
+        fan = int(np.clip(1.5 * total**0.25, 2, 64))
+        short = min(sample.shape[1], 16 * math.ceil(SHORT * sample.shape[1] / 16))
         random = np.random.default_rng(0)
         rows = sample.astype(np.float32)
         branches = _kmeans(rows[:: max(len(rows) // (200 * fan), 1)], fan, random)
@@ -93,10 +95,17 @@ class Quantiser(NamedTuple):
         """Queries whose product with a short row estimates theirs with the row's difference from its centre."""
         return Queries.of(queries @ (self.basis / np.square(self.basis).sum(axis=0)))
 
-    def visits(self, queries: np.ndarray, sizes: np.ndarray, rows: int) -> tuple[np.ndarray, np.ndarray]:
+    def radius(self, codes: np.ndarray) -> float:
+        """How far the short rows of a list typically lie from its centre."""
+        squares = np.square(codes[:: len(codes) // 100 + 1], dtype=np.float32) @ (1 / np.square(self.basis).sum(axis=0))
+        return float(np.sqrt(squares.mean())) if len(codes) else 0.0
+
+    def visits(
+        self, queries: np.ndarray, sizes: np.ndarray, radii: np.ndarray, rows: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The most promising lists, enough to hold `rows` rows, and the (lists, queries) products of their centres."""
         products = self.centres @ queries.T
-        order = np.argsort(-products.max(axis=1))
+        order = np.argsort(-products.max(axis=1) - REACH * np.linalg.norm(queries, axis=1).max() * radii)
         order = order[sizes[order] > 0]
         chosen = np.sort(order[: np.searchsorted(np.cumsum(sizes[order]), rows) + 1])
         return chosen, products[chosen]
