@@ -44,7 +44,7 @@ class Intake:
         self._store, self._pool, self._limits, self._cancel, self._enter = store, pool, limits, cancel, enter
         self._finished: queue.SimpleQueue[tuple[Callable[[Any], None], Future[Any]]] = queue.SimpleQueue()
         self._running = 0
-        self._meshes: deque[tuple[int, Mesh]] = deque()
+        self._meshes: deque[tuple[int, Mesh, str]] = deque()
         self._waiting: dict[int, list[Task]] = {}  # By the shapes that are not described yet.
         self._heirs: dict[int, int] = {}  # Shapes described from a mesh, and those of the solids that replace them.
 
@@ -54,8 +54,8 @@ class Intake:
             if self._cancel.is_set():
                 raise Cancelled
             if self._running < self._pool.size and self._meshes:
-                shape, mesh = self._meshes.popleft()
-                self._submit(partial(self._described, shape), jobs.describe, mesh)
+                shape, mesh, suffix = self._meshes.popleft()
+                self._submit(partial(self._described, shape), jobs.describe, mesh, suffix)
             elif self._running < self._pool.size and (task := next(upcoming, None)):
                 if task.content:
                     self._place(task, task.content)
@@ -66,9 +66,9 @@ class Intake:
             else:
                 return
 
-    def _submit(self, then: Callable[[Any], None], job: Callable[..., object], argument: object) -> None:
+    def _submit(self, then: Callable[[Any], None], job: Callable[..., object], *arguments: object) -> None:
         self._running += 1
-        future = self._pool.submit(self._limits, job, argument)
+        future = self._pool.submit(self._limits, job, *arguments)
         future.add_done_callback(lambda done: self._finished.put((then, done)))
 
     def _take_one(self) -> None:
@@ -101,7 +101,7 @@ class Intake:
                         self._heirs.setdefault(old, shape)
                     if isinstance(piece.source, Mesh):
                         self._waiting[shape] = []
-                        self._meshes.append((shape, piece.source))
+                        self._meshes.append((shape, piece.source, task.path.suffix))
                     else:
                         self._save(db, shape, piece.source)
                 task.placed.append((piece, shape))

@@ -14,6 +14,8 @@ from sketchretrieval.library.fingerprint import Fingerprint, fingerprint
 from sketchretrieval.library.scan import stamp_at
 from sketchretrieval.parts import Facts, Mesh
 
+Y_UP = (".obj", ".off", ".ply")  # The formats of computer graphics; in CAD, Z is up.
+
 
 class Piece(NamedTuple):
     """A part on its way into the index, with its mesh to describe or with the stored record of a copy."""
@@ -49,8 +51,8 @@ def read(path: Path) -> Content:
     return Content(digest, pieces, "", linked)
 
 
-def describe(mesh: Mesh) -> dict[str, Blob]:
-    return records.encode(record.describe(mesh))
+def describe(mesh: Mesh, suffix: str) -> dict[str, Blob]:
+    return records.encode(record.describe(mesh, up=1 if suffix.lower() in Y_UP else 2))
 
 
 def main_mesh(path: Path) -> Mesh:
