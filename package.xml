@@ -18,7 +18,6 @@
   <depend type="python">numba</depend>
   <depend type="python">numpy</depend>
   <depend type="python">pillow</depend>
-  <depend type="python">scikit-image</depend>
   <depend type="python">scikit-learn</depend>
   <depend type="python">scipy</depend>
   <depend type="python">trimesh</depend>

@@ -13,7 +13,7 @@ from sketchretrieval.gui.backend.values import Tile
 from sketchretrieval.gui.search_page import SearchPage
 from sketchretrieval.gui.session import Session
 from sketchretrieval.gui.units import size_text
-from sketchretrieval.gui.widgets import Keys, Qt, attach_menu, covers, entry, popup, row, tool, tr
+from sketchretrieval.gui.widgets import Keys, Qt, attach_menu, choices, covers, entry, popup, row, tool, tr
 
 if TYPE_CHECKING:
     from sketchretrieval.parts import Part
@@ -135,12 +135,19 @@ class Actions(QtWidgets.QWidget):
             return
         where = at or self._grid.viewport().mapToGlobal(self._grid.sizes_chip(self._grid.currentRow()).bottomLeft())
 
+        choose = self._page.choose_size
+
         def fill(family: list[Part], menu: QtWidgets.QMenu) -> None:
-            for part in family:
-                text = f"{part.label}\t{size_text(part.size)}"
-                entry(
-                    menu, text, partial(self._page.choose_size, part), part.file, checked=part.shape == tile.part.shape
+            listed = [
+                (
+                    f"{part.label}\t{size_text(part.size)}",
+                    partial(choose, part),
+                    part.file,
+                    part.shape == tile.part.shape,
                 )
+                for part in family
+            ]
+            choices(menu, tr("Size"), listed)
 
         self._session.link.call(
             "family", tile.part, done=lambda family: popup(self._grid, where, partial(fill, family))

@@ -16,7 +16,7 @@ from sketchretrieval.gui.preview import Preview
 from sketchretrieval.gui.reusing import FeatureList
 from sketchretrieval.gui.session import Session
 from sketchretrieval.gui.units import size_text, volume_text
-from sketchretrieval.gui.widgets import Keys, Qt, box, button, column, em, label, row, scrolling, tip, tool, tr
+from sketchretrieval.gui.widgets import Keys, Qt, Scrolling, box, button, column, em, label, row, tip, tool, tr
 
 if TYPE_CHECKING:
     from sketchretrieval.parts import Part
@@ -46,14 +46,16 @@ class DetailsPage(QtWidgets.QWidget):
 
         form = QtWidgets.QFormLayout()
         form.setVerticalSpacing(em(self, 0.1))
+        form.setHorizontalSpacing(em(self, 0.8))
         form.setFieldGrowthPolicy(QtWidgets.QFormLayout.AllNonFixedFieldsGrow)
         for name, value in self.facts.items():
             value.setToolTip(tip(value.text()))
             value.setTextInteractionFlags(Qt.TextSelectableByMouse)
             form.addRow(name, value)
         body = column(self.preview, row((self.overlay, 1), self.trace), form, self.features, self._used_in, None)
+        body.setSpacing(em(self, 0.7))
         self.setLayout(
-            column(row(self.back, (self.title, 1)), (scrolling(body), 1), row(self.source, (self.insert, 1)))
+            column(row(self.back, (self.title, 1)), (Scrolling(body), 1), row(self.source, (self.insert, 1)))
         )
         self.features.hide()
         self._used_in.hide()

@@ -75,7 +75,7 @@ class Grid(QtWidgets.QListWidget):
         """With `keep_place`, the scroll position stays, and so does the current part if it is still there."""
         parts, scrolled = [tile.part for tile in tiles], self.verticalScrollBar().value()
         current = 0
-        if keep_place and self.tile:
+        if keep_place and self.tile and self.currentRow():
             current = parts.index(self.tile.part) if self.tile.part in parts else self.currentRow()
         self.tiles, self.images = list(tiles), [image_of(tile.picture) for tile in tiles]
         self.clear()
@@ -173,7 +173,7 @@ class _Painter(QtWidgets.QStyledItemDelegate):
         painter.setOpacity(1)
         mark_place(painter, area, tile.pose.place)
 
-        inner = card.adjusted(line / 4, line / 8, -line / 4, 0)
+        inner = card.adjusted(line / 7, line / 8, -line / 7, 0)
         small = QtGui.QFont(grid.font())
         small.setPointSizeF(QtGui.QFontInfo(small).pointSizeF() * 0.85)
         last = tr("{count} sizes").format(count=tile.sizes) + " ▾" if tile.sizes > 1 else source_text(tile)
@@ -183,7 +183,8 @@ class _Painter(QtWidgets.QStyledItemDelegate):
             (last.rpartition("/")[2], small, theme.accent if tile.sizes > 1 else theme.faint),
         )
         for number, (text, font, colour) in enumerate(lines):
-            painter.setFont(font)
+            fits = QtGui.QFontMetrics(font).horizontalAdvance(text) <= inner.width()
+            painter.setFont(font if fits else small)
             painter.setPen(colour)
             shown = painter.fontMetrics().elidedText(" ".join(text.split()), Qt.ElideMiddle, int(inner.width()))
             strip = QtCore.QRectF(inner.left(), area.bottom() + line * (0.1 + number * 0.95), inner.width(), line)

@@ -8,7 +8,7 @@ from PySide import QtCore, QtWidgets
 from sketchretrieval.gui import preferences
 from sketchretrieval.gui.backend.values import Profile
 from sketchretrieval.gui.session import Session
-from sketchretrieval.gui.widgets import ask, entry, tr
+from sketchretrieval.gui.widgets import ask, choices, entry, tr
 
 
 def methods() -> dict[str, tuple[str, str]]:
@@ -44,15 +44,25 @@ class Options(QtCore.QObject):
         self._session.link.call("profiles", done=self._take)
 
     def fill(self, menu: QtWidgets.QMenu) -> None:
-        menu.addSection(tr("Method"))
-        for method, (name, explanation) in methods().items():
-            entry(menu, name, partial(self.choose, "Method", method), explanation, checked=method == self.method)
-        menu.addSection(tr("Profile"))
-        current = self.profile
-        for profile in sorted({*self.profiles, current}):
-            text = tr("{name} ({count:,} learned)").format(name=profile.name, count=profile.sketches)
-            explanation = tr("A profile learns how you draw from each part that you insert")
-            entry(menu, text, partial(self.choose, "Profile", profile.name), explanation, checked=profile == current)
+        listed = [
+            (name, partial(self.choose, "Method", method), explanation, method == self.method)
+            for method, (name, explanation) in methods().items()
+        ]
+        choices(menu, tr("Method"), listed)
+        menu.addSeparator()
+        current, text = self.profile, tr("{name} ({count:,} learned)")
+        explanation = tr("A profile learns how you draw from each part that you insert")
+        listed = [
+            (
+                text.format(name=name, count=count),
+                partial(self.choose, "Profile", name),
+                explanation,
+                name == current.name,
+            )
+            for name, count, _ in sorted({*self.profiles, current})
+        ]
+        choices(menu, tr("Profile"), listed)
+        menu.addSeparator()
         pause = partial(self._edit, "set_paused", current.name, not current.paused)
         entry(menu, tr("Pause learning"), pause, tr("Keep the profile, but add nothing to it"), checked=current.paused)
         entry(menu, tr("New profile…"), self._new)

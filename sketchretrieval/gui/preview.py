@@ -13,7 +13,7 @@ from sketchretrieval.gui.link import Link
 from sketchretrieval.gui.widgets import Keys, Qt, colours, em, position, tr
 
 KEY_TURN = math.radians(15)
-HEIGHT = 12
+HEIGHT = 17
 
 
 class Preview(QtWidgets.QWidget):

@@ -121,6 +121,7 @@ class Session(QtCore.QObject):
     def _failed(self, cause: str) -> None:
         self.say(cause)
         self._finished([])
+        self.check()
 
     def _finished(self, shelves: list[Shelf]) -> None:
         if not self.link.running("index"):
@@ -139,6 +140,7 @@ class Session(QtCore.QObject):
 
     def _halt(self, missing: dict[str, str], failure: str) -> None:
         self.missing, self.failure, self.progress = missing, failure, None
+        self.say("")
         self.changed.emit()
 
 

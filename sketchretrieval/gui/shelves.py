@@ -7,7 +7,7 @@ from PySide import QtCore, QtWidgets
 from sketchretrieval.gui import project
 from sketchretrieval.gui.backend.values import Progress, Shelf
 from sketchretrieval.gui.session import Session
-from sketchretrieval.gui.widgets import Qt, Slot, ask, box, button, column, em, label, row, scrolling, tip, tool, tr
+from sketchretrieval.gui.widgets import Qt, Scrolling, Slot, ask, button, column, em, label, row, tip, tool, tr
 
 BEHIND = ("stale", "never indexed")
 
@@ -110,7 +110,7 @@ class Libraries(QtWidgets.QWidget):
         self.samples = button(
             tr("Add samples"), session.add_samples, tr("Make about 40 parametric parts and index them")
         )
-        self._list = scrolling(column())
+        self._list = Scrolling(column())
         title = row(self.back, (label(tr("Libraries"), bold=True), 1))
         self.setLayout(column(title, (self._list, 1), row(self.add, self.samples)))
         self.setFocusPolicy(Qt.ClickFocus)
@@ -119,5 +119,4 @@ class Libraries(QtWidgets.QWidget):
         shelves = list(self._session.shelves.values())
         if shelves != [card.shelf for card in self.cards]:
             self.cards = [Card(self._session, shelf) for shelf in shelves]
-            self._list.takeWidget().deleteLater()  # One of its buttons may be waiting for an answer.
-            self._list.setWidget(box(column(*self.cards, None)))
+            self._list.fill(column(*self.cards, None))

@@ -145,6 +145,14 @@ def entry(
     return action
 
 
+def choices(menu: QtWidgets.QMenu, heading: str, options: Iterable[tuple[str, Slot, str, bool]]) -> None:
+    """Entries of which one is chosen: text, slot, tooltip and whether it is the one. Themes hide Qt's own headings."""
+    menu.addAction(heading).setEnabled(False)
+    group = QtGui.QActionGroup(menu)
+    for text, slot, tooltip, chosen in options:
+        group.addAction(entry(menu, text, slot, tooltip, checked=chosen))
+
+
 def popup(parent: QtWidgets.QWidget, at: QtCore.QPoint, fill: Callable[[QtWidgets.QMenu], None]) -> None:
     menu = QtWidgets.QMenu(parent)
     menu.setAttribute(Qt.WA_DeleteOnClose)
@@ -169,13 +177,20 @@ def box(layout: QtWidgets.QLayout) -> QtWidgets.QWidget:
     return widget
 
 
-def scrolling(layout: QtWidgets.QLayout) -> QtWidgets.QScrollArea:
-    area = QtWidgets.QScrollArea()
-    area.setWidgetResizable(True)
-    area.setFrameShape(QtWidgets.QFrame.NoFrame)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
-    area.setWidget(box(layout))
-    return area
+class Scrolling(QtWidgets.QScrollArea):
+    def __init__(self, layout: QtWidgets.QLayout) -> None:
+        super().__init__()
+        self.setWidgetResizable(True)
+        self.setFrameShape(QtWidgets.QFrame.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        self.fill(layout)
+
+    def fill(self, layout: QtWidgets.QLayout) -> None:
+        if self.widget():
+            self.takeWidget().deleteLater()  # One of its buttons may be waiting for an answer.
+        self.setWidget(box(layout))
+        for widget in self.widget(), self.viewport():
+            widget.setAutoFillBackground(False)  # It would be the desktop's colour, under the theme's text.
 
 
 def ask(question: str, yes: str) -> bool:

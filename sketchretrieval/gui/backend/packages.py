@@ -9,7 +9,6 @@ REQUIRED = {  # Module: package.
     "numpy": "numpy",
     "PIL": "pillow",
     "scipy": "scipy",
-    "skimage": "scikit-image",
     "sklearn": "scikit-learn",
     "trimesh": "trimesh",
 }

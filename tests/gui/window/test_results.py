@@ -51,7 +51,7 @@ def test_a_family_is_one_tile_with_a_size_chooser(user):
     assert [label.startswith("Nut") for label in user.labels] == [True] + [False] * 6
     other = "Nut M6" if user.labels[0] == "Nut M12" else "Nut M12"
     driver.click(user.grid.viewport(), user.grid.sizes_chip(0).center())
-    assert [entry.partition("\t")[0] for entry in driver.choose(other)] == ["Nut M6", "Nut M8", "Nut M12"]
+    assert [entry.partition("\t")[0] for entry in driver.choose(other)] == ["Size", "Nut M6", "Nut M8", "Nut M12"]
     assert user.labels[0] == other
     user.session.parts_changed.emit()  # As when another file is saved.
     assert user.labels[0] == other
