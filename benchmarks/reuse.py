@@ -17,7 +17,6 @@ from typing import Any
 import FreeCAD
 import numpy as np
 
-
 from sketchretrieval import parts
 from sketchretrieval.cad import documents, history, live
 from sketchretrieval.cad.insert import MODES, insert

@@ -7,6 +7,8 @@ from typing import Any
 
 import FreeCAD
 
+from sketchretrieval.cad import views
+from sketchretrieval.cad.archive import Archive
 from sketchretrieval.errors import InputError
 
 
@@ -35,11 +37,16 @@ def scratch() -> Iterator[Any]:
 
 def opened(path: Path) -> Any:
     """The document of a file, which is opened without a window if need be. The active document stays active."""
+    before = set(FreeCAD.listDocuments())
     with _same_active():
         try:
-            return FreeCAD.openDocument(str(path), hidden=True)
+            document = FreeCAD.openDocument(str(path), hidden=True)
         except OSError as error:
             raise InputError(f"FreeCAD cannot open {path.name} ({error})") from error
+    for name, other in FreeCAD.listDocuments().items():
+        if name not in before and FreeCAD.GuiUp and not (archive := Archive.read(Path(other.FileName))).views:
+            views.reveal(other, archive)
+    return document
 
 
 @contextmanager
@@ -63,9 +70,10 @@ def warn(message: str) -> None:
 
 @contextmanager
 def _same_active() -> Iterator[None]:
-    active = FreeCAD.ActiveDocument
+    """By name, because a partly loaded document is replaced when it is opened in full."""
+    name = FreeCAD.ActiveDocument and FreeCAD.ActiveDocument.Name
     try:
         yield
     finally:
-        if active is not None:
-            FreeCAD.setActiveDocument(active.Name)
+        if name in FreeCAD.listDocuments():
+            FreeCAD.setActiveDocument(name)

@@ -10,7 +10,7 @@ import Import
 import numpy as np
 import Part
 
-from sketchretrieval.cad import limits
+from sketchretrieval.cad import limits, stored
 from sketchretrieval.cad.documents import scratch
 from sketchretrieval.cad.pieces import Geometry, Piece, matrix_of, placed, reading
 from sketchretrieval.errors import InputError
@@ -78,8 +78,7 @@ def _check(path: Path) -> None:
 
 
 def _read_brep(path: Path) -> tuple[list[Piece], dict[Geometry, str]]:
-    shape = Part.Shape()
-    shape.importBrepFromString(path.read_text("latin-1"), False)
+    shape = stored.brep(path.read_bytes())
     return ([Piece(Geometry(shape), np.eye(4))] if shape.Faces else []), {}
 
 

@@ -15,11 +15,14 @@ from sketchretrieval.cad.pieces import Piece, matrix_of, placed
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Part
 
+_REFERRERS = ("PartDesign::DressUp", "Part::FilletBase", "Part::Part2DObject", "Part::Datum")
+_SETTLING = 2  # With the full recompute that follows, three: from the third on, the names stay the same.
+
 
 @contextmanager
 def original(part: Part, frozen: bool = False) -> Iterator[Any]:
     """The part's own object, brought up to date with this FreeCAD, its document open for the time being."""
-    theirs = set(FreeCAD.listDocuments().values())
+    theirs = set(FreeCAD.listDocuments())
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder, documents.tidy():
         if part.document:
             document = source.open_document(part)
@@ -32,14 +35,14 @@ def original(part: Part, frozen: bool = False) -> Iterator[Any]:
         obj = document.getObject(part.object)
         if obj is None:
             raise InputError(f"this FreeCAD finds no “{part.label}” in {document.Label}")
-        ours = [step for step in _needed(obj) if step.Document not in theirs]
+        ours = [step for step in _needed(obj) if step.Document.Name not in theirs]
         if frozen:
             repair.freeze(ours)
         # Only in the document that they were saved in can references to old face and edge numbers be renewed.
         current = ".".join(FreeCAD.Version()[:2])
         if old := [step for step in ours if not step.Document.getProgramVersion().startswith(current)]:
             repair.modernise(old)
-            if not theirs & {step.Document for step in _needed(obj)}:
+            if not theirs & {step.Document.Name for step in _needed(obj)}:
                 _recompute(document, _needed(obj))
         yield obj
 
@@ -64,12 +67,22 @@ def staged(part: Part, shown: Sequence[Piece], move: Any) -> Iterator[tuple[Any,
             return
 
 
+def transfer(root: Any, document: Any) -> Any:
+    """Copy a staged part into `document`, and return its top object there."""
+    top = _duplicate(root.Document.Objects, root, document)
+    copies = _needed(top)
+    _settle(document, copies)
+    _recompute(document, copies)
+    _require_valid(copies)
+    return top
+
+
 def _rebuild(part: Part, shown: Sequence[Piece], move: Any, scratch: Any, frozen: bool) -> Any:
     with original(part, frozen) as obj:
         needed = _needed(obj)
         for step in needed:
             _require_workbench(step)
-        root = duplicate(needed, obj, scratch)
+        root = _duplicate(needed, obj, scratch)
     if frozen:
         repair.freeze(scratch.Objects)
         for name in {step.Name for step in scratch.Objects} - {step.Name for step in _needed(root)}:
@@ -89,15 +102,13 @@ def _rebuild(part: Part, shown: Sequence[Piece], move: Any, scratch: Any, frozen
         root.Placement = move * root.Placement
         shown = placed(shown, matrix_of(move))
     _recompute(scratch, scratch.Objects)
-    if failed := [step for step in scratch.Objects if not step.isValid()]:
-        cause = " ".join(failed[0].getStatusString().split())
-        raise InputError(f"“{failed[0].Label}” does not recompute ({cause})")
+    _require_valid(scratch.Objects)
     if not source.same(shown, source.pieces_in(live.archive_of(scratch), root.Name)):
         raise InputError("its history now gives another shape than the one that was indexed")
     return root
 
 
-def duplicate(objects: list[Any], root: Any, document: Any) -> Any:
+def _duplicate(objects: list[Any], root: Any, document: Any) -> Any:
     """Copy `objects` together, so that their links and expressions lead to each other. Returns the copy of `root`."""
     try:
         return document.copyObject(objects, False)[objects.index(root)]
@@ -110,10 +121,28 @@ def _needed(obj: Any) -> list[Any]:
     return FreeCAD.getDependentObjects([obj], 0)
 
 
+def _settle(document: Any, objects: list[Any]) -> None:
+    """Recompute what fillets and sketches refer to, until the names of its faces and edges stop changing.
+
+    In a new document FreeCAD renames them at each of the first few recomputes. It follows that only while the shape
+    stays the same, so a fillet would otherwise lose its edge at the user's first edit.
+    """
+    referrers = (obj for obj in objects if any(map(obj.isDerivedFrom, _REFERRERS)))
+    named = list({base for obj in referrers for base in obj.OutList if base.isDerivedFrom("Part::Feature")})
+    for _ in range(_SETTLING if named else 0):
+        _recompute(document, FreeCAD.getDependentObjects(named, 0))
+
+
 def _recompute(document: Any, objects: list[Any]) -> None:
     for obj in objects:
         obj.touch()
     document.recompute([obj for obj in objects if obj.Document is document])
+
+
+def _require_valid(objects: list[Any]) -> None:
+    if failed := [step for step in objects if not step.isValid()]:
+        cause = " ".join(failed[0].getStatusString().split())
+        raise InputError(f"“{failed[0].Label}” does not recompute ({cause})")
 
 
 def _require_workbench(obj: Any) -> None:

@@ -1,7 +1,6 @@
 """Putting an indexed part into a document, as native objects and in one undo step."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +55,7 @@ def insert(
             if mode == "link":
                 obj.purgeTouched()  # Recomputing it would recompute its source too.
             else:
-                document.recompute(new)
+                document.recompute([*new, container] if container else new)
         return obj
 
     if mode == "link":
@@ -64,15 +63,15 @@ def insert(
             linked = _linkable(part, pieces, document, container)
             return commit(lambda: _add_link(document, linked), move)
     if mode == "copy" and source.is_native(part):
-        with ExitStack() as stack:
-            try:
-                root, frozen = stack.enter_context(history.staged(part, pieces, move))
-            except InputError as error:
-                notify(f"“{_name(part)}” is inserted without its history: {error}.")
-            else:
-                if frozen:
-                    notify(f"“{_name(part)}” has its saved values in place of formulas, which now give another shape.")
-                return commit(lambda: history.duplicate(root.Document.Objects, root, document), None)
+        try:
+            with history.staged(part, pieces, move) as (root, frozen):
+                obj = commit(lambda: history.transfer(root, document), None)
+        except InputError as error:
+            notify(f"“{_name(part)}” is inserted without its history: {error}.")
+        else:
+            if frozen:
+                notify(f"“{_name(part)}” has its saved values in place of formulas, which now give another shape.")
+            return obj
     add = _plain_adder(part, mode, as_body)
     return commit(lambda: add(document, pieces), move)
 
@@ -88,7 +87,7 @@ def open_source(part: Part) -> Any:
     document = source.open_document(part) if part.document else documents.opened(part.path)
     window = _window(document)
     if window and not window.mdiViewsOfType("Gui::View3DInventor"):
-        window.createView("Gui::View3DInventor")
+        window.createView("Gui::View3DInventor").fitAll()
     FreeCAD.setActiveDocument(document.Name)
     return document
 

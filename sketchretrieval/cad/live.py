@@ -12,6 +12,7 @@ import Part
 
 from sketchretrieval.cad.archive import ORIGIN, Archive
 from sketchretrieval.cad.pieces import Geometry
+from sketchretrieval.cad.views import view_data
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Mesh
 
@@ -35,7 +36,7 @@ def mesh_of(obj: Any) -> Mesh:
     native = shape_of(obj)
     if native is None:
         raise InputError(f"“{obj.Label}” has no faces to compare")
-    return Geometry(native).mesh
+    return Geometry(native.cleaned() if isinstance(native, Part.Shape) else native).mesh
 
 
 def shape_of(obj: Any) -> Any:
@@ -68,22 +69,7 @@ def _packed(document: Any) -> bytes:
                 packed.writestr("Document.xml", ElementTree.tostring(ElementTree.fromstring(dump.read(name))[0]))
             else:
                 packed.writestr(name, dump.read(name))
-        packed.writestr("GuiDocument.xml", ElementTree.tostring(_views(document)))
+        packed.writestr("GuiDocument.xml", view_data(document))
         if document.FileName:
             packed.comment = ORIGIN + os.fsencode(os.path.abspath(document.FileName))
     return buffer.getvalue()
-
-
-def _views(document: Any) -> ElementTree.Element:
-    """As much of the view data as the readers use: each object's colour."""
-    root = ElementTree.Element("Document")
-    providers = ElementTree.SubElement(root, "ViewProviderData")
-    for obj in document.Objects:
-        if colour := getattr(obj.ViewObject, "ShapeColor", None):
-            element = ElementTree.SubElement(providers, "ViewProvider", name=obj.Name)
-            element = ElementTree.SubElement(
-                ElementTree.SubElement(element, "Properties"), "Property", name="ShapeColor"
-            )
-            rgb = int.from_bytes(round(255 * channel) for channel in colour[:3])
-            ElementTree.SubElement(element, "PropertyColor", value=str(rgb << 8))
-    return root

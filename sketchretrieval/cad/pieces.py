@@ -22,7 +22,10 @@ HOLES = 300  # Meshing a face takes time that grows with the square of its holes
 
 
 class Geometry:
-    """One `Part.Shape` with faces, or one `Mesh.Mesh`. However often it is placed, it is measured once."""
+    """One `Part.Shape` with faces, or one `Mesh.Mesh`. However often it is placed, it is measured once.
+
+    Meshing attaches triangles to the shape, so it must have none yet and belong to no open document.
+    """
 
     def __init__(self, native: Any, colours: Sequence[Colour] = ()) -> None:
         self.native = native
@@ -31,7 +34,17 @@ class Geometry:
 
     @cached_property
     def mesh(self) -> Mesh:
-        return _arrays(self.native) if self.is_mesh else self._tessellation[1]
+        if self.is_mesh:
+            return _arrays(self.native)
+        box = self._quick_box
+        if not box.isValid() or box.DiagonalLength > 1e50:
+            raise InputError("its shape is infinite")
+        holes = self.native.countElement("Wire") - self.native.countElement("Face")
+        angle = min(ANGLE * max(1, holes / HOLES), COARSEST_ANGLE)
+        # Meshes hold single precision, which a small part far from the origin would not survive.
+        centred = transformed(self.native, matrix_of(FreeCAD.Placement(-box.Center, FreeCAD.Rotation())))
+        vertices, faces = _arrays(MeshPart.meshFromShape(centred, box.DiagonalLength * DEFLECTION, angle, False))
+        return Mesh(vertices + np.array(box.Center), faces)
 
     @cached_property
     def volume(self) -> float:
@@ -51,12 +64,11 @@ class Geometry:
         box = triangles.corners(triangles.moved(self.mesh, matrix))
         if self.is_mesh:
             return box
-        shape = transformed(self._tessellation[0], matrix)
         slack = 2 * DEFLECTION * np.linalg.norm(box[1] - box[0])
         # The kernel's quick box is never too small, so on a side where the mesh touches it both are right.
-        unsure = np.abs(corners_of(shape.cleaned().BoundBox) - box) > 1e-3 * slack
+        unsure = np.abs(corners_of(self._quick_box.transformed(FreeCAD.Matrix(*matrix.flat))) - box) > 1e-3 * slack
         if unsure.any():
-            faces = shape.Faces
+            faces = transformed(self.native, matrix).Faces
             boxes = np.array([corners_of(face.BoundBox) for face in faces])
             outermost = np.array([boxes[:, 0].argmin(axis=0), boxes[:, 1].argmax(axis=0)])
             for index in set(outermost[unsure]):
@@ -65,19 +77,9 @@ class Geometry:
         return box
 
     @cached_property
-    def _tessellation(self) -> tuple[Any, Mesh]:
-        """A copy of the shape that carries its triangles, and those triangles."""
-        shape = self.native.cleaned()  # Meshing would otherwise disturb what an open document displays.
-        box = shape.BoundBox
-        if not box.isValid() or box.DiagonalLength > 1e50:
-            raise InputError("its shape is infinite")
-        holes = shape.countElement("Wire") - shape.countElement("Face")
-        angle = min(ANGLE * max(1, holes / HOLES), COARSEST_ANGLE)
-        # Meshes hold single precision, which a small part far from the origin would not survive.
-        shape.translate(-box.Center)
-        mesh = _arrays(MeshPart.meshFromShape(shape, box.DiagonalLength * DEFLECTION, angle, False))
-        shape.translate(box.Center)
-        return shape, Mesh(mesh.vertices + np.array(box.Center), mesh.faces)
+    def _quick_box(self) -> Any:
+        """Taken before meshing: afterwards the kernel answers with the box of the triangles."""
+        return self.native.BoundBox
 
 
 class Piece(NamedTuple):

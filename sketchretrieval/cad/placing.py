@@ -135,9 +135,19 @@ def _axis(pieces: Sequence[Piece], mesh: Mesh, radius: float) -> tuple[np.ndarra
 
 
 def _occupied(document: Any) -> np.ndarray | None:
-    """The corners of the box around everything that is visible."""
+    """The corners of the box around everything that is visible. A container's own shape omits its meshes."""
     box = FreeCAD.BoundBox()
     for obj in document.Objects:
-        if obj.Visibility and obj.getParentGeoFeatureGroup() is None and (shape := live.shape_of(obj)) is not None:
-            box.add(shape.BoundBox)
+        if _on_display(obj) and not _is_container(obj) and (shape := live.shape_of(obj)) is not None:
+            box.add(shape.BoundBox.transformed(frame_of(obj.getParentGeoFeatureGroup()).toMatrix()))
     return corners_of(box) if box.isValid() else None
+
+
+def _on_display(obj: Any) -> bool:
+    """A Body stands for its features."""
+    owner = obj.getParentGeoFeatureGroup()
+    return obj.Visibility and (owner is None or (_is_container(owner) and _on_display(owner)))
+
+
+def _is_container(obj: Any) -> bool:
+    return obj.isDerivedFrom("App::Part") or obj.isDerivedFrom("App::DocumentObjectGroup")

@@ -11,7 +11,7 @@ import Part
 from sketchretrieval.cad.pieces import Colour, Piece, transformed
 from sketchretrieval.errors import InputError
 
-SOLID_TRIANGLES = 50_000  # A solid with more faces than this makes FreeCAD crawl.
+SOLID_TRIANGLES = 25_000  # Sewing this many into a solid takes a quarter of a minute, and FreeCAD then crawls.
 
 
 def add_mesh(document: Any, pieces: Sequence[Piece]) -> Any:

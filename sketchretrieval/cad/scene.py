@@ -87,15 +87,13 @@ class Scene:
         members = results.members(archive, container)
         if container.references("ElementList"):
             return [Node(archive, member) for index, member in enumerate(members) if _element_shown(container, index)]
-        # A container also lists what lies in its plain groups, which must not be counted twice.
-        grouped = {
-            inner.name for member in members if results.is_group(member) for inner in results.members(archive, member)
-        }
+        # A plain group only sorts the tree: its members show by their own visibility, and once.
+        for member in members:
+            if results.is_group(member):
+                members += [inner for inner in results.members(archive, member) if inner not in members]
         spent = self.spent(archive)
-        unused = (member for member in members if member.name not in spent and member.name not in grouped)
-        return [
-            Node(archive, member) for member in unused if archive.visible(member) and not results.is_drawing(member)
-        ]
+        drawn = (member for member in members if not results.is_group(member) and not results.is_drawing(member))
+        return [Node(archive, member) for member in drawn if member.name not in spent and archive.visible(member)]
 
     def _linked(self, node: Node) -> list[tuple[Node, np.ndarray]]:
         archive, link = node

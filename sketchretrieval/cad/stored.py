@@ -17,9 +17,17 @@ from sketchretrieval.errors import InputError
 
 def shape(archive: Archive, stored: Stored, prop: str = "Shape") -> Any:
     """The shape, with the object's placement in it. It is null if none is stored."""
-    result, data = Part.Shape(), archive.data(stored, prop)
     try:
-        if data and stored.text(prop, "file").endswith(".bin"):
+        return brep(archive.data(stored, prop), binary=stored.text(prop, "file").endswith(".bin"))
+    except InputError as error:
+        raise InputError(f"the stored shape of “{stored.label}” is damaged") from error
+
+
+def brep(data: bytes, binary: bool = False) -> Any:
+    """The shape in the kernel's own format, without the triangles that may be stored along with it."""
+    result = Part.Shape()
+    try:
+        if data and binary:
             with TemporaryDirectory() as folder:
                 path = Path(folder, "shape.bin")
                 path.write_bytes(data)
@@ -27,8 +35,8 @@ def shape(archive: Archive, stored: Stored, prop: str = "Shape") -> Any:
         elif data:
             result.importBrepFromString(data.decode("latin-1"), False)
     except (Part.OCCError, RuntimeError, ValueError) as error:
-        raise InputError(f"the stored shape of “{stored.label}” is damaged") from error
-    return result
+        raise InputError("it is damaged: FreeCAD cannot read its geometry") from error
+    return result if result.isNull() or b"\nTriangulations 0" in data else result.cleaned()
 
 
 def mesh(archive: Archive, stored: Stored) -> Any:

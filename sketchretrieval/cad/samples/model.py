@@ -1,11 +1,13 @@
 """One PartDesign Body, built a feature at a time."""
 
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import FreeCAD
 
 from sketchretrieval.cad.samples.profiles import Profile
+from sketchretrieval.cad.views import view_data
 
 
 class Model:
@@ -55,12 +57,15 @@ class Model:
         )
 
     def save(self, path: Path) -> None:
-        for obj in self.body.Group:
+        for obj in (*self.body.Group, self.body.Origin):
             obj.Visibility = obj is self.body.Tip
         self.document.CreatedBy, self.document.License = "Sketch Retrieval samples", "LGPL-2.1-or-later"
         self.document.LicenseURL = ""
         self.document.recompute()
         self.document.saveAs(str(path))
+        if not FreeCAD.GuiUp:
+            with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+                archive.writestr("GuiDocument.xml", view_data(self.document))
 
     def _feature(
         self, kind: str, label: str, profiles: tuple[Profile, ...], plane: str, at: float | str, **settings: Any

@@ -87,7 +87,7 @@ def slot(length: float, width: float, x: float = 0, y: float = 0) -> Profile:
 
 
 def outline(*corners: Corner, **dimensions: float) -> Profile:
-    """A closed outline. A third number bends the side that starts there into an arc of that radius, left if positive."""
+    """A closed outline. A third number makes the side from that corner an arc of that radius; plus turns left."""
 
     def number(value: Value) -> float:
         if not isinstance(value, str):

@@ -1,0 +1,32 @@
+"""View data for documents that no window has saved. Without any, FreeCAD's window shows every object as hidden."""
+
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from sketchretrieval.cad.archive import Archive
+
+
+def view_data(document: Any) -> bytes:
+    """A GuiDocument.xml with each object's visibility and colour."""
+    root = Element("Document", SchemaVersion="1")
+    providers = SubElement(root, "ViewProviderData", Count=str(len(document.Objects)))
+    for obj in document.Objects:
+        values = [("Visibility", "App::PropertyBool", "Bool", str(obj.Visibility).lower())]
+        if colour := getattr(obj.ViewObject, "ShapeColor", None):
+            rgb = int.from_bytes(round(255 * channel) for channel in colour[:3])
+            values.append(("ShapeColor", "App::PropertyColor", "PropertyColor", str(rgb << 8)))
+        provider = SubElement(providers, "ViewProvider", name=obj.Name)
+        properties = SubElement(provider, "Properties", Count=str(len(values)))
+        for name, type_, tag, value in values:
+            SubElement(SubElement(properties, "Property", name=name, type=type_), tag, value=value)
+    SubElement(root, "Camera", settings="")
+    return tostring(root)
+
+
+def reveal(document: Any, archive: Archive) -> None:
+    """Show what `archive` says is visible, and of a Body only its tip."""
+    for obj in document.Objects:
+        if obj.ViewObject and obj.Name in archive.objects and not obj.isDerivedFrom("App::Origin"):
+            owner = obj.getParentGeoFeatureGroup()
+            obj.Visibility = archive.visible(archive.objects[obj.Name]) and getattr(owner, "Tip", obj) is obj
+            obj.ViewObject.Document.Modified = False
