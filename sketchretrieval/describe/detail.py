@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from sketchretrieval.describe.orientation import CELL, DIRECTIONS, fields, unit
+from sketchretrieval.describe.orientation import CELL, DIRECTIONS, fields, turned, unit
+from sketchretrieval.sketch.frame import TURNS
 
 SIZE = 192  # Of the line images that windows are cut from.
 GRID = 4
 DIMENSIONS = DIRECTIONS * GRID**2
-_SIDES = (8, 12, 17, 24, 34)  # In cells of the orientation field.
-_MOST = 160
+_SIDES = (10, 14, 19, 26, 36)  # In cells of the orientation field.
+_MOST = 240
 
 
 def field(image: np.ndarray) -> np.ndarray:
@@ -34,25 +35,32 @@ def vectors(pooled: np.ndarray) -> np.ndarray:
     return unit(roots - roots.mean(axis=1, keepdims=True))
 
 
+def turned_vectors(pooled: np.ndarray) -> np.ndarray:
+    """`vectors` in all eight orientations, as (n, TURNS, dimensions)."""
+    plain = vectors(pooled).reshape(pooled.shape)
+    return np.stack([turned(plain, turn).reshape(len(pooled), -1) for turn in range(TURNS)], axis=1)
+
+
 def describe(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct windows of some line images, as rows of (image, x, y, side), and their unit vectors."""
-    found, described = [], []
+    found, pooled = [], []
     for number, image in enumerate(images):
         strengths = field(image)
         windows = _windows(strengths.sum(axis=0) > 0)
-        pooled = pool(strengths, windows, GRID)
-        shares = pooled.sum(axis=(2, 3))
+        contents = pool(strengths, windows, GRID)
+        shares = contents.sum(axis=(2, 3))
+        crossing = np.minimum(shares, np.roll(shares, DIRECTIONS // 2, axis=1)).sum(axis=1) / shares.sum(axis=1)
         # A window that holds only parallel lines could be anywhere.
-        varied = np.minimum(shares, np.roll(shares, DIRECTIONS // 2, axis=1)).sum(axis=1) > 0.2 * shares.sum(axis=1)
+        varied = crossing >= min(0.05, crossing.max())
         found.append(np.insert(windows[varied], 0, number, axis=1))
-        described.append(vectors(pooled)[varied] if varied.any() else vectors(pooled)[:0])
-    windows, rows = np.concatenate(found), np.concatenate(described)
+        pooled.append(contents[varied])
+    rows = turned_vectors(np.concatenate(pooled))
     kept = _spread(rows)
-    return windows[kept], rows[kept]
+    return np.concatenate(found)[kept], rows[kept, 0]
 
 
 def _windows(ink: np.ndarray) -> np.ndarray:
-    """Sliding windows, each shrunk to the ink in it, as a sketch is framed by its ink. The whole view comes first."""
+    """Sliding windows, each shrunk to the ink in it, as a sketch is framed by its ink."""
     size = SIZE // CELL
     spans = [(0, size, 0, size)]
     for side in _SIDES:
@@ -65,14 +73,14 @@ def _windows(ink: np.ndarray) -> np.ndarray:
     inked = np.stack([across & (down @ weights > 0), down & (across @ weights.T > 0)], axis=1)
     low, high = inked.argmax(axis=2), size - inked[:, :, ::-1].argmax(axis=2)
     windows = np.column_stack([(low + high) / 2, (high - low).max(axis=1)])[inked[:, 0].any(axis=1)]
-    return np.unique(windows[windows[:, 2] >= 4], axis=0).astype(np.float32)
+    return np.unique(windows[windows[:, 2] >= min(6, windows[:, 2].max())], axis=0).astype(np.float32)
 
 
 def _spread(rows: np.ndarray) -> list[int]:
-    """At most _MOST rows, each the least like those before it, until the rest are near copies."""
+    """At most _MOST rows, each the least like those before it however turned, until the rest are near copies."""
     kept: list[int] = []
-    nearest = np.full(len(rows), -1.0, np.float32)
-    while len(kept) < min(_MOST, len(rows)) and nearest.min() < 0.95:
+    nearest, upright = np.full(len(rows), -1.0, np.float32), np.ascontiguousarray(rows[:, 0].T)
+    while len(kept) < _MOST and nearest.min() < 0.97:
         kept.append(int(nearest.argmin()))
-        np.maximum(nearest, rows @ rows[kept[-1]], out=nearest)
+        np.maximum(nearest, (rows[kept[-1]] @ upright).max(axis=0), out=nearest)
     return kept

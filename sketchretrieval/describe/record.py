@@ -11,10 +11,10 @@ from sketchretrieval.render import lines, preview, views
 from sketchretrieval.render.model import Model, prepare
 from sketchretrieval.sketch.frame import TURNS, pack
 
-VERSION = f"3-{papers.version()}-{encoder.VERSION}"
+VERSION = f"4-{papers.version()}-{encoder.VERSION}"
 TABLES = ("views", "details")
 SCALE = 380  # Stored int8 steps in one unit of a view's vector.
-DETAIL_SCALE = 250
+DETAIL_SCALE = 190
 # For each kind of view, how alike two orientation maps are when they show the same picture. Straight-on views are
 # drawn most often, so a few small holes must tell them apart.
 _SAME = np.array([0.997, 0.985, 0.975, 0.975, 0.975])[views.KINDS]

@@ -12,7 +12,7 @@ _STIFFNESS = 0.012
 
 def soften(fields: np.ndarray) -> np.ndarray:
     """Orientation fields (n, directions, CELLS, CELLS) as `align` compares them: blurred, rooted, directions last."""
-    blur = pooling(CELLS, CELLS, 0.75)
+    blur = pooling(CELLS, CELLS, 0.55)
     soft = np.sqrt(blur @ fields @ blur.T)
     soft /= np.sqrt(np.square(soft).sum(axis=(1, 2, 3), keepdims=True)) + 1e-9
     return np.ascontiguousarray(soft.transpose(0, 2, 3, 1))

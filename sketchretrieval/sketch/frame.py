@@ -1,6 +1,7 @@
 """The line image that sketches and rendered views share: SIZE x SIZE booleans, one-pixel lines, centred and filled."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from numba import njit
@@ -33,6 +34,7 @@ def orient(images: np.ndarray, turn: int) -> np.ndarray:
     return np.rot90(images[..., ::-1] if turn >= 4 else images, turn % 4, axes=(-2, -1))
 
 
+@cache
 def turn_matrix(turn: int) -> np.ndarray:
     """The 2 x 2 matrix that moves column vectors (x right, y down, from the centre) as `orient` moves pixels."""
     mirror = np.diag([-1.0 if turn >= 4 else 1.0, 1.0])
