@@ -188,9 +188,10 @@ def set_theme(name):
     """Switch to FreeCAD's "Dark" or "Light" theme, or with "" to none."""
     settings = FreeCAD.ParamGet("User parameter:BaseApp/Preferences/MainWindow")
     sheets = Path(FreeCAD.getResourceDir(), "Gui", "Stylesheets")
-    sheet = next(file for file in ("FreeCAD.qss", f"FreeCAD {name}.qss", f"{name}.qss", "") if (sheets / file).exists())
+    files = "FreeCAD.qss", f"FreeCAD {name}.qss", f"{name}-blue.qss"  # In 1.1, 1.0 and 0.21.
+    sheet = name and next(file for file in files if (sheets / file).exists())
     settings.SetString("Theme", name and f"FreeCAD {name}")
-    settings.SetString("StyleSheet", name and sheet)
+    settings.SetString("StyleSheet", sheet)
     if "Std_ReloadStyleSheet" in FreeCADGui.listCommands():
         FreeCADGui.runCommand("Std_ReloadStyleSheet")
     else:

@@ -61,12 +61,20 @@ def display(scale=1):
             server.terminate()
 
 
+def install(home):
+    addon = home / "Mod" / "SketchRetrieval"
+    addon.mkdir(parents=True)
+    for entry in ROOT.iterdir():
+        (addon / entry.name).symlink_to(entry)
+    if any(Path(sys.prefix, "conda-meta").glob("freecad-0.*")):
+        (addon / "package.xml").unlink()  # It asks for 1.0, for whose Qt 5 this older FreeCAD stands in.
+    (home / "user.cfg").write_text(SETTINGS)
+
+
 def run(script, *arguments, home, scale=1, timeout=1500):
     """Run a script in FreeCAD's window, then close the window. Returns the finished process."""
-    (home / "Mod").mkdir(parents=True, exist_ok=True)
     if not (home / "user.cfg").exists():
-        (home / "Mod" / "SketchRetrieval").symlink_to(ROOT)
-        (home / "user.cfg").write_text(SETTINGS)
+        install(home)
     starter = home / "start.FCMacro"
     starter.write_text(STARTER.format(argv=[str(word) for word in (script, *arguments)]))
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "WAYLAND_DISPLAY")}

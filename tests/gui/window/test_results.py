@@ -65,10 +65,15 @@ def test_not_this_and_more_like_this(user):
     assert "star" not in user.labels
     assert "1 ruled out" in user.note
     driver.click(user.page.reset)
+    assert user.labels[0] == "star"
+
+    driver.click(user.pad.clear)
+    user.sketch([shapes.circle(1)])
     before = user.labels
-    assert before[0] == "star"
-    user.context("More like this", row=len(before) - 1)
-    assert user.labels.index(before[-1]) < len(before) - 1
+    row = before.index("Bracket")
+    user.context("More like this", row=row)
+    assert "1 liked" in user.note
+    assert user.labels.index("Bracket") < row
     driver.click(user.pad.clear)
     assert user.note == ""
 
