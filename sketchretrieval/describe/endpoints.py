@@ -9,8 +9,8 @@ import numpy as np
 
 from sketchretrieval.describe.skeleton import Skeleton
 
-LENGTHS = np.geomspace(0.1, 5, 8)  # The bins' centres, in geometric sequence as in eq. 8.
-RADII = np.geomspace(0.05, 0.58, 10)
+LENGTHS = np.geomspace(0.1, 5, 12)  # The bins' centres, in geometric sequence as in eq. 8.
+RADII = np.geomspace(0.05, 0.58, 7)
 MOST_ENDS = 8
 LEVELS = 255
 

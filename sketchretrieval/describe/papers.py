@@ -25,7 +25,7 @@ def view_step() -> int | None:
 
 def version() -> str:
     """Changes when `describe` would give other arrays."""
-    return f"1.{view_step() or 0}"
+    return f"2.{view_step() or 0}"
 
 
 def describe(model: Model, cameras: np.ndarray, images: np.ndarray) -> dict[str, np.ndarray]:

@@ -3,7 +3,7 @@
 Departures. Eq. 1 is masked to the region, since it is also 1 outside. Eq. 3 diverges as printed; it is gradient vector
 flow, u_t = mu lap(u) - (u - fx)(fx^2 + fy^2). The flux of eq. 5 is negative on the axis, so the strength is
 max(0, -flux). Non-maximal suppression lets a pixel tie with one of its two neighbours, and looks across the ridge along
-the nearest of four directions.
+the nearest of four directions; diagonal ridges come out two pixels wide, and are thinned.
 """
 
 from typing import NamedTuple
@@ -12,11 +12,13 @@ import numpy as np
 from scipy import ndimage
 
 from sketchretrieval.render.distance import distance_to
+from sketchretrieval.sketch.thin import thin
 
 SIGMA = 1.0
 MU = 0.2
 STEPS = 4
 FLOOR = 0.05  # Weaker maxima are the pixel grid's.
+SLOPE = 0.85  # So are those where the distance still rises this steeply.
 
 _ACROSS = ((0, 1), (1, 1), (1, 0), (1, -1))
 _AROUND = (*_ACROSS, *((-y, -x) for y, x in _ACROSS))
@@ -40,7 +42,8 @@ def stages(regions: np.ndarray) -> Stages:
     u, v = _diffuse(*_gradient(np.where(regions, 1 - slope, np.float32(0))))
     inflow = np.stack([_inflow(u, v, y, x) for y, x in _ACROSS])
     strength = np.maximum(inflow.sum(axis=0), 0) * regions
-    ridge = _suppress(strength, inflow) & (slope < 0.85)
+    maxima = _suppress(strength, inflow) & (slope < SLOPE)
+    ridge = thin(maxima.reshape(-1, maxima.shape[-1])).reshape(maxima.shape)
     return Stages(radius, slope, strength, ridge, _critical(ridge, slope, radius))
 
 
@@ -83,9 +86,7 @@ def _suppress(strength: np.ndarray, inflow: np.ndarray) -> np.ndarray:
 
 def _critical(ridge: np.ndarray, slope: np.ndarray, radius: np.ndarray) -> np.ndarray:
     """Each piece's ends and its point of least slope, and the centre of each region's largest disc."""
-    around = [_shifted(ridge, y, x).view(np.uint8) for y, x in _AROUND]
-    runs = sum(one > other for one, other in zip(around, around[1:] + around[:1], strict=True))
-    critical = ridge & (runs <= 1) & (sum(around) <= 2)
+    critical = ridge & (sum(_shifted(ridge, y, x).view(np.uint8) for y, x in _AROUND) <= 1)
     pieces, _ = ndimage.label(ridge.reshape(-1, ridge.shape[-1]), np.ones((3, 3)))
     pixels = np.flatnonzero(ridge)
     pixels = pixels[np.argsort(slope.flat[pixels], kind="stable")]

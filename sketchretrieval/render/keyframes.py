@@ -18,6 +18,7 @@ from sketchretrieval.render.model import Model
 from sketchretrieval.render.views import camera
 
 LEAST_CHANGE = 0.5  # Pixels of the halved frame.
+STILL = 2.0  # A video that never changes by this much, as a sphere's, has one keyframe.
 PREFERENCE = 0.03  # The quantile of the keyframes' distances that a further representative has to save.
 
 
@@ -60,7 +61,8 @@ def content_change(frames: np.ndarray) -> np.ndarray:
 
 def keyframes(change: np.ndarray) -> np.ndarray:
     """The first frame, and each that differs from all before it by a tenth of the greatest change from the first."""
-    similar = change <= max(change[0].max() / 10, LEAST_CHANGE)
+    greatest = change[0].max()
+    similar = change <= (max(greatest / 10, LEAST_CHANGE) if greatest > STILL else STILL)
     covered = np.zeros(len(change), bool)
     kept = []
     for frame in range(len(change)):

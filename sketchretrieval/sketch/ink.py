@@ -28,7 +28,8 @@ def find(page: Page) -> tuple[np.ndarray, float]:
     crop = cv2.resize(crop, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA)
     crop = cv2.GaussianBlur(np.pad(crop, 4), (0, 0), 0.8)
     # Half of the darkest nearby keeps neighbouring lines apart, and a faint line as whole as a bold one.
-    ink = (crop > 0.5 * cv2.dilate(crop, _disc(3))) & (crop > 0.5 * WEAK * crop.max())
+    ink = (crop > 0.45 * cv2.dilate(crop, _disc(3))) & (crop > 0.5 * WEAK * crop.max())
+    ink = cv2.dilate(ink.view(np.uint8), _disc(1)) > 0  # Mends the breaks of a thin line.
     return _hollowed(_without_pinholes(ink))
 
 

@@ -11,6 +11,7 @@ from sketchretrieval.sketch import ink, sheet
 from sketchretrieval.sketch.trace import trace
 
 MAX_PIXELS = 120_000_000
+LEAST_SIDE = 16
 SIDE = 1400  # Larger pictures are reduced to this.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP")
 _TOO_LARGE = f"the picture has more than the limit of {MAX_PIXELS // 10**6} million pixels"
@@ -18,7 +19,10 @@ _TOO_LARGE = f"the picture has more than the limit of {MAX_PIXELS // 10**6} mill
 
 def strokes(data: bytes) -> list[np.ndarray]:
     """The centre lines of the drawing in a picture, whatever pen drew them."""
-    return trace(*ink.find(sheet.find(decode(data))))
+    pixels = decode(data)
+    if min(pixels.shape[:2]) < LEAST_SIDE:
+        raise InputError(f"the picture is too small to hold a drawing: under {LEAST_SIDE} pixels wide or high")
+    return trace(*ink.find(sheet.find(pixels)))
 
 
 def decode(data: bytes) -> np.ndarray:

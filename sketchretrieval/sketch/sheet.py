@@ -44,7 +44,9 @@ def find(pixels: np.ndarray) -> Page:
             if sum(in_view) == 3:
                 corners = _completed(corners, in_view.index(False), FOCAL_LENGTH * max(pixels.shape))
             cut = _rectified if sum(in_view) >= 3 and cv2.isContourConvex(corners.astype(np.float32)) else _masked
-            return cut(pixels, corners + np.array(pixels.shape[1::-1]) / 2)
+            page = cut(pixels, corners + np.array(pixels.shape[1::-1]) / 2)
+            if page.paper.mean() > LEAST_AREA / 2:
+                return page
     return Page(pixels, np.ones(pixels.shape[:2], bool), False)
 
 

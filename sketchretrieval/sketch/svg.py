@@ -33,8 +33,9 @@ def strokes(data: bytes) -> list[np.ndarray]:
         raise InputError(f"not an SVG: {error.msg}") from error
     if _tag(root) != "svg":
         raise InputError("not an SVG: its outer element is not <svg>")
+    walk = _Walk(root)
     with np.errstate(all="ignore"):  # `Sketch` refuses what overflowed.
-        found = list(_Walk(root).visit(root, np.eye(3), {}, (100.0, 100.0), 0))
+        found = list(walk.visit(root, np.eye(3), {}, (100.0, 100.0), 0)) or walk.backdrops
     if not found and root.find(".//{*}image") is not None:
         raise InputError("the SVG holds a picture and no lines; open the picture itself")
     if not found:
@@ -48,6 +49,7 @@ class _Walk:
         self.named = {f"#{element.get('id')}": element for element in root.xpath("//*[@id]")}
         self.elements = self.points = 0
         self.page: np.ndarray | None = None
+        self.backdrops: list[np.ndarray] = []
 
     def visit(
         self, element: Element, matrix: np.ndarray, style: Style, size: Size, depth: int, use: Element = None
@@ -84,10 +86,12 @@ class _Walk:
             self.points += len(points)
             if self.points > MAX_POINTS:
                 raise InputError(TOO_MANY)
-            # A plain filled rectangle as large as the page is the paper.
+            # A filled rectangle as large as the page is the paper, unless it is coloured and all that there is.
             filled_only = style.get("stroke", "none") == "none" and len(points) < 10
             if not (filled_only and self.page is not None and (np.ptp(points, axis=0) >= 0.98 * self.page).all()):
                 yield points
+            elif style.get("fill", "").lower() not in ("white", "#fff", "#ffffff"):
+                self.backdrops.append(points)
 
 
 def _tag(element: Element) -> str:
