@@ -20,6 +20,7 @@ import numpy as np
 import Part
 
 from sketchretrieval.cad import documents, live
+from sketchretrieval.cad.archive import Archive
 from sketchretrieval.cad.exchange import WHOLE
 from sketchretrieval.errors import InputError
 from sketchretrieval.library import readers
@@ -29,10 +30,28 @@ SIZE_TOLERANCE = 2e-3  # Of the diagonal.
 VOLUME_TOLERANCE = 1e-3
 
 
+def as_displayed(path: Path) -> Any:
+    """The open document, set up so that `Part.getShape` gives what the window would show.
+
+    Without a window FreeCAD ignores an old file's visibility, and it counts what lies in a folder twice.
+    """
+    before = set(FreeCAD.listDocuments())
+    document = documents.opened(path)
+    for name, other in FreeCAD.listDocuments().items():
+        if name not in before:
+            views = Archive.read(Path(other.FileName)).views
+            for obj in other.Objects:
+                if obj.TypeId == "App::DocumentObjectGroup":
+                    obj.Group = []
+                if obj.Name in views:
+                    obj.Visibility = views[obj.Name].text("Visibility") != "false"
+    return document
+
+
 def seen_by_freecad(path: Path, facts: Facts) -> Any:
     """The shape or mesh that FreeCAD has for a part; None for a component of a STEP assembly, which has no name."""
     if path.suffix.lower() == ".fcstd":
-        return live.shape_of(documents.opened(path).getObject(facts.object)) or Part.Shape()
+        return live.shape_of(as_displayed(path).getObject(facts.object)) or Part.Shape()
     if facts.kind == "mesh":
         return Mesh.Mesh(str(path))
     return Part.read(str(path)) if facts.object == WHOLE else None
@@ -57,7 +76,7 @@ def disagreement(facts: Facts, seen: Any) -> str:
 
 def left_out(path: Path) -> list[str]:
     """The objects with faces that FreeCAD shows in a document that was refused."""
-    objects = documents.opened(path).Objects if path.suffix.lower() == ".fcstd" else []
+    objects = as_displayed(path).Objects if path.suffix.lower() == ".fcstd" else []
     return [obj.Name for obj in objects if obj.Visibility and live.shape_of(obj) is not None]
 
 

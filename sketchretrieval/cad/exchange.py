@@ -39,7 +39,6 @@ def read(path: Path) -> list[Reading]:
 
 def items(path: Path) -> dict[str, Item]:
     """The whole, and after it an assembly's components, each once and in its own frame."""
-    _check(path)
     try:
         pieces, labels = _read_brep(path) if path.suffix.lower() in (".brep", ".brp") else _import(path)
     except (Part.OCCError, RuntimeError, OSError) as error:
@@ -60,17 +59,10 @@ def _check(path: Path) -> None:
         head = file.read(_END)
         file.seek(max(0, path.stat().st_size - _END))
         tail = file.read()
-    suffix = path.suffix.lower()
-    if suffix in (".step", ".stp"):
+    if path.suffix.lower() in (".step", ".stp"):
         name, begins, ends = "a STEP", b"ISO-10303-21" in head, b"END-ISO-10303-21" in tail
-    elif suffix in (".iges", ".igs"):
-        name, begins, ends = "an IGES", bool(re.search(rb"[SG][ 0]{6}1", head)), bool(re.search(rb"T[ 0]{6}1", tail))
     else:
-        name, begins, ends = (
-            "a BREP",
-            b"CASCADE Topology" in head,
-            bool(re.search(rb"\n\s*\n[-+ie]\d+ \d+\s", tail + b" ")),
-        )
+        name, begins, ends = "an IGES", bool(re.search(rb"[SG][ 0]{6}1", head)), bool(re.search(rb"T[ 0]{6}1", tail))
     if not begins:
         raise InputError(f"it is not {name} file")
     if not ends:
@@ -84,6 +76,7 @@ def _read_brep(path: Path) -> tuple[list[Piece], dict[Geometry, str]]:
 
 def _import(path: Path) -> tuple[list[Piece], dict[Geometry, str]]:
     """The importer keeps names, colours and repeats, which `Part.read` drops, and takes no longer."""
+    _check(path)
     with scratch() as document:
         coloured = Import.insert(str(path), document.Name, importHidden=False, merge=False, useLinkGroup=True, mode=0)
         colours = {obj.Name: [colour[:3] for colour in faces] for obj, faces in coloured or ()}

@@ -4,6 +4,7 @@ import math
 import os
 from pathlib import Path
 
+import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 import numpy as np
 import Part
 
@@ -135,7 +136,7 @@ def _uses(scene: Scene, node: Node) -> tuple[tuple[str, str], ...]:
             if child not in seen:
                 seen.add(child)
                 waiting.append(child)
-                if scene.pieces(child):
+                if scene.pieces(child) and (child.archive is not node.archive or _unwrapped(scene, child) == child):
                     found[child.archive.path, child.stored.name] = None
     return tuple((_relative(path, node.archive.path), name) for path, name in found)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 import numpy as np
 import Part
 

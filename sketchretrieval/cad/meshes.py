@@ -12,6 +12,7 @@ from sketchretrieval.cad.archive import unzip
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Facts, Mesh, Reading
 
+_FACE_COUNT = re.compile(rb"(?:OFF\s*\d+|element face)\s+(\d+)")
 _MILLIMETRES = {"micron": 1e-3, "centimeter": 10.0, "inch": 25.4, "foot": 304.8, "meter": 1000.0}
 
 
@@ -38,6 +39,10 @@ def load(path: Path) -> Mesh:
     placed = [(mesh, matrix) for mesh, matrix in placed if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces)]
     if not placed:
         raise InputError("it holds no triangles")
+    # trimesh passes over the missing end of a text file, but OFF and PLY say how many faces are to come.
+    promised = _FACE_COUNT.search(re.sub(rb"#.*", b"", data[:4096])) if kind in ("off", "ply") else None
+    if promised and len(placed[0][0].faces) < int(promised[1]):
+        raise InputError("it is cut short")
     for mesh, _ in placed:
         if mesh.faces.min() < 0 or mesh.faces.max() >= len(mesh.vertices):
             raise InputError("it is damaged: its faces name points that it does not have")
@@ -65,13 +70,7 @@ def _checked(data: bytes, kind: str) -> bytes:
         if b"endsolid" not in data[-4096:].lower():
             raise InputError("it is cut short")
     # Only names and comments go beyond ASCII, in whatever encoding; this also drops a byte order mark.
-    text = data.decode("ascii", "ignore")
-    if kind == "off":
-        text = re.sub(r"#.*", "", text)
-        counts = re.match(r"\s*\w*OFF\s*(\d+)\s+(\d+)", text)
-        if counts and len(re.findall(r"\S.*", text)) <= int(counts[1]) + int(counts[2]):
-            raise InputError("it is cut short")
-    return text.encode()
+    return data.decode("ascii", "ignore").encode()
 
 
 def _sound(mesh: Mesh) -> Mesh:

@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 import Part
 import Sketcher
 from FreeCAD import Placement, Rotation, Vector
@@ -132,7 +133,7 @@ def _redraw(old: Any, new: Any) -> None:
             constraints += [Sketcher.Constraint(f"Distance{axis}", index, 1, getattr(curve, axis)) for axis in "XY"]
         else:
             constraints.append(Sketcher.Constraint("Block", index))
-    new.Constraints = constraints
+    new.addConstraint(constraints)
     for path, expression in old.ExpressionEngine:
         own = re.sub(rf"(?<![\w.])({re.escape(old.Name)}|<<{re.escape(old.Label)}>>)\.(?=Constraints)", ".", expression)
         if "Constraints" in path and not re.search(r"#|<<|[A-Za-z_]\w*\.", re.sub(r"(?<!\w)\.?Constraints\.", "", own)):

@@ -60,7 +60,7 @@ def _face(body: Any, face_name: str) -> Any:
         raise InputError("a feature can be rebuilt only on a face of a PartDesign Body")
     if body.Tip is None or body.Tip.Shape.isNull():
         raise InputError(f"“{body.Label}” has no solid yet")
-    face = body.Tip.Shape.getElement(face_name, True) if face_name.startswith("Face") else None
+    face = {f"Face{number}": face for number, face in enumerate(body.Tip.Shape.Faces, 1)}.get(face_name)
     if face is None:
         raise InputError(f"“{body.Label}” has no face named {face_name}")
     if not placing.plane_normal(face):

@@ -1,5 +1,6 @@
 """The shapes, meshes, placements and colours in an FCStd archive, as FreeCAD's own values."""
 
+import re
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +15,8 @@ from sketchretrieval.cad.archive import Archive, Stored
 from sketchretrieval.cad.pieces import Colour, matrix_of
 from sketchretrieval.errors import InputError
 
+_LAST_LINE = re.compile(rb"\n\s*\n([-+ie]\d+ \d+|\*)\s")  # Names the top shape, or none.
+
 
 def shape(archive: Archive, stored: Stored, prop: str = "Shape") -> Any:
     """The shape, with the object's placement in it. It is null if none is stored."""
@@ -26,6 +29,8 @@ def shape(archive: Archive, stored: Stored, prop: str = "Shape") -> Any:
 def brep(data: bytes, binary: bool = False) -> Any:
     """The shape in the kernel's own format, without the triangles that may be stored along with it."""
     result = Part.Shape()
+    if data and not binary and not _LAST_LINE.search(data[-200:] + b" "):
+        raise InputError("it is cut short, or not a BREP file")  # The kernel would say nothing, or never return.
     try:
         if data and binary:
             with TemporaryDirectory() as folder:

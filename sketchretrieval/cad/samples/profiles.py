@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 import Part
 from FreeCAD import Vector
 from Sketcher import Constraint
