@@ -72,7 +72,7 @@ class Scene:
             inner = [(child, np.eye(4)) for child in self._children(node)]
         else:
             return []
-        frame = stored.placement(node.stored)
+        frame = stored.placement(node.stored) @ stored.scale(node.stored)
         return [(child, frame @ matrix) for child, matrix in inner]
 
     def _gather(self, node: Node) -> list[Piece]:
@@ -103,17 +103,19 @@ class Scene:
         target = self._follow(archive, reference) if reference else None
         if reference is None or target is None:
             return []
-        # Unless it is told to keep it, a link replaces the placement of its target.
-        matrix = np.eye(4) if link.flag("LinkTransform") else np.linalg.pinv(self._frame(target))
+        # Unless it is told to keep it, a link replaces the placement of its target, though not the scale.
+        matrix = np.eye(4) if link.flag("LinkTransform") else np.linalg.inv(self._placement(target))
         for name in reference.sub.split(".")[:-1]:
-            while stored.is_link(target.stored) and len(inner := self._linked(target)) == 1 and inner[0][0] != target:
-                matrix, target = matrix @ self._frame(target) @ inner[0][1], inner[0][0]
+            for _ in range(limits.NESTING):
+                if not stored.is_link(target.stored) or len(inner := self.components(target)) != 1:
+                    break
+                target, matrix = inner[0][0], matrix @ inner[0][1]
             if name not in target.archive.objects:
                 return []
-            matrix, target = matrix @ self._frame(target), Node(target.archive, target.archive.objects[name])
+            matrix, target = matrix @ self._placement(target), Node(target.archive, target.archive.objects[name])
         return [(target, element @ matrix) for element in _elements(node)]
 
-    def _frame(self, node: Node) -> np.ndarray:
+    def _placement(self, node: Node) -> np.ndarray:
         """Where an object stores a shape, FreeCAD takes the placement from that."""
         geometry = self.geometry(node)
         if geometry and not geometry.is_mesh:
@@ -174,7 +176,7 @@ def _elements(node: Node) -> list[np.ndarray]:
     placements = archive.rows(link, "PlacementList", "<f8", 7)[:count]
     scales = archive.rows(link, "ScaleList", "<f8", 3)
     return [
-        stored.transform(numbers, scales[index] if index < len(scales) else [1, 1, 1])
+        stored.rigid(numbers) @ np.diag([*(scales[index] if index < len(scales) else [1, 1, 1]), 1])
         for index, numbers in enumerate(placements)
         if _element_shown(link, index)
     ]

@@ -53,16 +53,19 @@ def mesh(archive: Archive, stored: Stored) -> Any:
 
 
 def placement(stored: Stored) -> np.ndarray:
-    """The object's placement as a 4 x 4 matrix, with the scale of a link in it."""
-    numbers = stored.numbers("Placement", "Px", "Py", "Pz", "Q0", "Q1", "Q2", "Q3")
-    scale = stored.numbers("ScaleVector", "valueX", "valueY", "valueZ") if is_link(stored) else []
-    return transform(numbers or [0, 0, 0, 0, 0, 0, 1], scale or [1, 1, 1])
+    """The object's placement, as a 4 x 4 matrix."""
+    return rigid(stored.numbers("Placement", "Px", "Py", "Pz", "Q0", "Q1", "Q2", "Q3") or [0, 0, 0, 0, 0, 0, 1])
 
 
-def transform(numbers: Any, scale: Any) -> np.ndarray:
-    """A 4 x 4 matrix from a position followed by a quaternion, and three factors that are applied first."""
-    rigid = FreeCAD.Placement(FreeCAD.Vector(*numbers[:3]), FreeCAD.Rotation(*numbers[3:]))
-    return matrix_of(rigid) @ np.diag([*scale, 1.0])
+def scale(stored: Stored) -> np.ndarray:
+    """A link's scale, which is applied before its placement, as a 4 x 4 matrix."""
+    factors = stored.numbers("ScaleVector", "valueX", "valueY", "valueZ") if is_link(stored) else []
+    return np.diag([*(factors or [1, 1, 1]), 1.0])
+
+
+def rigid(numbers: Any) -> np.ndarray:
+    """A 4 x 4 matrix from a position followed by a quaternion."""
+    return matrix_of(FreeCAD.Placement(FreeCAD.Vector(*numbers[:3]), FreeCAD.Rotation(*numbers[3:])))
 
 
 def is_link(stored: Stored) -> bool:

@@ -138,6 +138,18 @@ def test_links_lie_where_freecad_puts_them(doc, box, save, settings):
     assert_reads_as(save(doc), "Whole", corners, volume)
 
 
+def test_a_link_to_a_mirrored_link_is_mirrored_too(doc, box, save):
+    mirrored = link(doc, box(doc), "Mirrored", ScaleVector=Vector(1, 1, -1), Placement=TURN)
+    link(
+        doc,
+        mirrored,
+        ShowElement=False,
+        ElementCount=2,
+        PlacementList=[Placement(), Placement(Vector(50, 0, 0), Rotation())],
+    )
+    assert_reads_as(save(doc), "Link", [0, 0, -30, 60, 20, 0], 12000)
+
+
 def test_a_link_into_a_container_follows_its_path(doc, box, save):
     shelf = doc.addObject("App::Part", "Shelf")
     shelf.addObjects([box(doc, at=(100, 0, 0)), box(doc, "Other")])
