@@ -35,7 +35,9 @@ def rank(
     key, sureness = learned.recall(readings)
     recalled = np.array(index.shapes_of(key) if sureness else (), np.int64)
     liked, disliked = ([_matched_code(index, shape, readings) for shape in marked] for marked in (like, unlike))
-    pinned = np.concatenate([recalled, *(_neighbours(index, readings, code, among) for code in liked)])
+    pinned = np.concatenate(
+        [recalled, np.array(like, np.int64), *(_neighbours(index, readings, code, among) for code in liked)]
+    )
     poses = shortlist(
         index, hits.shape[:CANDIDATES], readings, pinned[np.isin(pinned, allowed)] if len(pinned) else pinned
     )
@@ -43,8 +45,8 @@ def rank(
     best, logits = by_shape(
         poses.shapes, weights.weigh(poses.cues, learned.weights) + _feedback(poses, liked, disliked)
     )
-    if (again := np.isin(poses.shapes[best], recalled)).any():
-        logits[again] += sureness * np.maximum(logits[~again].max(initial=-np.inf) + 1 - logits[again], 0)
+    _lift(logits, np.isin(poses.shapes[best], recalled), sureness)
+    _lift(logits, np.isin(poses.shapes[best], like), 1.0)
     order = np.argsort(-logits, kind="stable")
     scores = 1 / (1 + np.exp(-weights.SLOPE * (logits[order] - weights.MIDDLE)))
     ranked = [
@@ -67,6 +69,11 @@ def as_found(hits: Hits, readings: Readings) -> list[Ranked]:
 
 def pose(readings: Readings, row: int, reading: int) -> Pose:
     return Pose(int(row), int(reading) % TURNS, float(readings.tilts[reading]))
+
+
+def _lift(logits: np.ndarray, chosen: np.ndarray, share: float) -> None:
+    """Move the chosen logits that share of the way to the lead."""
+    logits[chosen] += share * np.maximum(logits[~chosen].max(initial=-np.inf) + 1 - logits[chosen], 0)
 
 
 def _matched_code(index: Index, shape: int, readings: Readings) -> np.ndarray:

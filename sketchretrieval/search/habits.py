@@ -16,16 +16,17 @@ from sketchretrieval.describe import encoder
 from sketchretrieval.describe.canvas import canvases
 from sketchretrieval.describe.network import DIMENSIONS
 from sketchretrieval.search import weights
+from sketchretrieval.search.cues import ALIGNED
 from sketchretrieval.search.index import Choice, Index
 from sketchretrieval.search.readings import Readings, read
 from sketchretrieval.search.shortlist import CANDIDATES, nearest, shortlist
 from sketchretrieval.sketch.frame import frame
 from sketchretrieval.sketch.sketch import Sketch
 
-FREEDOM = {name: 3.0 if abs(max(both)) > 8 else 0.5 for name, both in weights.DEFAULT.items()}
+FREEDOM = {name: 5.0 if name in ("encoder", "orientation", *ALIGNED) else 0.7 for name in weights.DEFAULT}
 _RIVALS = 20
 _LATEST = 200  # Choices that the weights are fitted to.
-_FAMILIAR, _SAME = 0.82, 0.92  # Cosines between two sketches' codes.
+_FAMILIAR, _SAME = 0.8, 0.9  # Cosines between two sketches' codes.
 
 
 class Habits(NamedTuple):

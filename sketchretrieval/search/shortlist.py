@@ -28,7 +28,7 @@ class Shortlist(NamedTuple):
 
 
 def nearest(index: Index, readings: Readings, count: int, among: np.ndarray | None, encoder: float = 0.8) -> Hits:
-    """The shapes with the best mean of two cosines; `encoder` is that cue's share, and the rest is the orientation map's."""
+    """The shapes with the best mean of two cosines: `encoder` is that cue's share, the rest the orientation map's."""
     queries = np.hstack([encoder * readings.codes, (1 - encoder) * readings.maps]) / SCALE
     return index.nearest("views", queries.astype(np.float32), count, among)
 

@@ -18,9 +18,8 @@ FILE = Path(__file__).with_name("weights.json")  # Written by benchmarks/fusion.
 _STORED = json.loads(FILE.read_text(encoding="utf-8"))
 QUICK: Weights = _STORED["quick"]  # One manner, for the shortlist.
 DEFAULT: Weights = _STORED["default"]
-SLOPE, MIDDLE, CLOSE = _STORED[
-    "score"
-]  # The logistic curve from a shape's logit to its score, and the least close one.
+SLOPE, MIDDLE = _STORED["score"]["curve"]  # Of the logistic curve from a shape's logit to its score.
+CLOSE = 0.25  # The least score of a part that resembles the sketch.
 
 
 class Example(NamedTuple):

@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+import trimesh
+
+from sketchretrieval import Library, Sketch
+from sketchretrieval.render import shade
+from sketchretrieval.search import habits, methods, weights
+from sketchretrieval.search.index import Choice
+from sketchretrieval.sketch.frame import tilt_matrix
+
+create = trimesh.creation
+
+
+def boxes(*bounds):
+    return trimesh.util.concatenate([create.box(bounds=np.reshape(box, (2, 3))) for box in bounds])
+
+
+def circle(x, y, radius):
+    angles = np.linspace(0, 2 * np.pi, 40)
+    return np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
+
+
+def line(*numbers):
+    return np.reshape(numbers, (-1, 2)).astype(float)
+
+
+def shaky(strokes, seed=0):
+    rng = np.random.default_rng(seed)
+    return Sketch(stroke * (1.08, 1) + rng.normal(0, 0.5, 2) + rng.normal(0, 0.25, stroke.shape) for stroke in strokes)
+
+
+SHAPES = {
+    "angle": boxes((0, 0, 0, 60, 30, 8), (0, 0, 8, 8, 30, 40)),
+    "tee": boxes((0, 0, 40, 60, 20, 50), (25, 0, 0, 35, 20, 40)),
+    "comb": boxes((0, 0, 0, 90, 5, 40), *((x, 0, 40, x + 3, 5, 52) for x in range(63, 90, 6))),
+    "washer": create.annulus(15, 30, 4),
+    "tube": create.annulus(16, 30, 150),
+    "cone": create.cone(20, 60),
+    "cube": create.box((30, 30, 30)),
+    "ball": create.icosphere(3, 20),
+}
+ANGLE = [line(0, 0, 8, 0, 8, 32, 60, 32, 60, 40, 0, 40, 0, 0)]
+RING = [circle(0, 0, 30), circle(0, 0, 15)]
+CUBE = [line(0, 12, 30, 12, 30, 42, 0, 42, 0, 12, 13, 0, 43, 0, 43, 30, 30, 42), line(30, 12, 43, 0)]
+DRAWINGS = {
+    "angle": ANGLE,
+    "tee": [line(0, 0, 60, 0, 60, 10, 35, 10, 35, 50, 25, 50, 25, 10, 0, 10, 0, 0)],
+    "cone": [line(20, 0, 40, 60, 0, 60, 20, 0)],
+    "cube": CUBE,
+    "washer": RING,
+}
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("parts")
+    for name, shape in SHAPES.items():
+        shape.export(folder / f"{name}.stl")
+    library = Library(folder, tmp_path_factory.mktemp("home"))
+    library.update(jobs=1)
+    return library
+
+
+def names(matches):
+    return [match.part.path.stem for match in matches]
+
+
+def part(library, name):
+    return next(part for part in library.parts if part.path.stem == name)
+
+
+@pytest.mark.parametrize("name", DRAWINGS)
+def test_a_shaky_drawing_finds_its_part(library, name):
+    first = library.search(shaky(DRAWINGS[name]))[0]
+    assert (first.part.path.stem, first.close) == (name, True)
+
+
+@pytest.mark.parametrize("degrees", [20, 45, 90, 200, 295])
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_any_turn_or_mirror_image_finds_it(library, degrees, mirror):
+    sketch = shaky([ANGLE[0] * (mirror, 1) @ tilt_matrix(np.radians(degrees))])
+    assert names(library.search(sketch))[0] == "angle"
+
+
+def test_centre_lines_and_a_word_do_not_mislead(library):
+    dashes = [line(x, 0, x + 4, 0)[:, ::way] for x in range(-38, 38, 8) for way in (1, -1)]
+    word = [line(50, 0, 52, -8, 54, 0, 56, -8, 58, 0) + np.array([11 * letter, 0]) for letter in range(4)]
+    assert names(library.search(shaky(RING + dashes + word)))[0] == "washer"
+
+
+def test_nothing_is_close_to_a_scribble(library):
+    assert not any(match.close for match in library.search(Sketch([np.random.default_rng(0).random((25, 2))])))
+
+
+@pytest.mark.parametrize("method", methods.METHODS)
+def test_scores_fall_and_the_order_does_not_depend_on_how_many_are_asked_for(library, method):
+    few, every = (library.search(shaky(ANGLE), top, method=method) for top in (3, 100))
+    scores = [match.score for match in every]
+    assert (names(few), len(every)) == (names(every)[:3], len(SHAPES))
+    assert scores == sorted(scores, reverse=True) and 0 <= scores[-1] <= scores[0] <= 1
+
+
+def test_more_like_this_and_not_this_steer_the_search(library):
+    assert names(library.search(shaky(RING), like=[part(library, "tee")]))[0] == "tee"
+    without = names(library.search(shaky(RING), unlike=[part(library, "washer")]))
+    assert without[0] == "tube" and "washer" not in without
+
+
+def test_the_same_drawing_finds_the_part_chosen_last_time(library):
+    for name in ("tube", "ball"):
+        library.learn(shaky(RING, 1), part(library, name), "ada")
+        assert names(library.search(shaky(RING, 2), user="ada"))[0] == name
+    assert names(library.search(shaky(RING, 2)))[0] == "washer"
+    assert names(library.search(shaky(ANGLE), user="ada"))[0] == "angle"
+
+
+def test_a_habit_carries_over_without_the_parts_that_taught_it(library):
+    """Someone who draws long parts end-on comes to trust a view's breadth less."""
+    evidence = habits.observe(library.index, shaky(RING), part(library, "tube").shape)
+    history = (Choice(shaky(CUBE), "a part of another library", evidence | {"encoder": "older"}),) * 10
+    assert sum(habits.of(history).weights["broad"]) < sum(weights.DEFAULT["broad"]) - 0.5
+    first = methods.rank(library.index, shaky(RING, 3), 1, history=history, words=None)[0]
+    assert first.shape == part(library, "tube").shape
+
+
+@pytest.mark.parametrize("evidence", [{}, {"cues": 3}, {"cues": {"encoder": "?"}, "wanted": [0]}, {"cues": {}}])
+def test_damaged_evidence_teaches_nothing(evidence):
+    assert habits.of((Choice(shaky(RING), "key", evidence),)).weights == weights.DEFAULT
+
+
+def test_a_detail_finds_its_part_and_its_place(library):
+    teeth = np.concatenate([line(x, 12, x, 0, x + 3, 0, x + 3, 12) for x in range(0, 24, 6)])
+    first = library.search(Sketch([np.vstack([(-3, 12), teeth, (24, 12)])]), method="detail")[0]
+    left, top, right, bottom = first.pose.place
+    ((x, y),) = shade.locate(library.arrays(first.part), first.pose, np.array([(76, 0, 46)]))
+    assert first.part.path.stem == "comb"
+    assert left < x < right < left + 0.5 and top < y < bottom
+
+
+def test_a_model_finds_its_like(library, tmp_path):
+    boxes((0, 0, 0, 20, 50, 6), (0, 0, 6, 20, 6, 36)).export(tmp_path / "bracket.ply")
+    assert names(library.similar(tmp_path / "bracket.ply"))[0] == "angle"
