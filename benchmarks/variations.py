@@ -1,0 +1,57 @@
+"""Harder queries made from labelled ones, and detail queries cut from parts."""
+
+import numpy as np
+
+from sketchretrieval import Sketch
+from sketchretrieval.render import lines, views
+from sketchretrieval.render.model import Model
+from sketchretrieval.sketch.frame import tilt_matrix
+from sketchretrieval.sketch.trace import trace
+
+_CUT_FROM = 320  # Pixels.
+
+
+def first_half(sketch: Sketch) -> Sketch:
+    """The strokes up to the point where half of the ink is down."""
+    runs = [np.linalg.norm(np.diff(stroke, axis=0, prepend=stroke[:1]), axis=1).cumsum() for stroke in sketch.strokes]
+    left, strokes = sum(run[-1] for run in runs) / 2, []
+    for stroke, run in zip(sketch.strokes, runs, strict=True):
+        if left <= 0:
+            break
+        strokes.append(stroke[: np.searchsorted(run, left) + 1])
+        left -= run[-1]
+    return Sketch(strokes)
+
+
+def tilted(sketch: Sketch, degrees: float) -> Sketch:
+    return Sketch(stroke @ tilt_matrix(np.radians(degrees)).T for stroke in sketch.strokes)
+
+
+def distorted(sketch: Sketch, rng: np.random.Generator) -> Sketch:
+    """Stretched by up to 15%, tilted by up to 6 degrees, bent by waves of 2% of its size, each stroke 1% out of place."""
+    size = np.ptp(np.concatenate(sketch.strokes), axis=0).max()
+    matrix = tilt_matrix(np.radians(rng.uniform(-6, 6))) * (rng.uniform(0.85, 1.15), 1) / size
+    waves, phases = rng.normal(0, 4, (2, 2)), rng.uniform(0, 2 * np.pi, 2)
+    moved = [stroke @ matrix.T + rng.normal(0, 0.01, 2) for stroke in sketch.strokes]
+    return Sketch(stroke + 0.02 * np.sin(stroke @ waves + phases) for stroke in moved)
+
+
+def detail(model: Model, rng: np.random.Generator) -> Sketch | None:
+    """A square of a quarter to a half of a straight-on view, turned and distorted. None if the part has no feature.
+
+    The square is placed at random on the view's lines, and must hold ink of 2.5 times its side, a fifth of it
+    neither level nor upright or else 4 times its side: a bare edge or corner is in every part.
+    """
+    images = [lines.draw(model, camera, _CUT_FROM) for camera in views.CAMERAS[views.KINDS == views.STRAIGHT]]
+    for _ in range(30):
+        image, side = images[rng.integers(len(images))], int(_CUT_FROM * rng.uniform(0.25, 0.5))
+        if not image.any():
+            continue
+        top, left = np.maximum(rng.choice(np.argwhere(image)) - rng.integers(side // 4, 3 * side // 4, 2), 0)
+        strokes = [stroke for stroke in trace(image[top : top + side, left : left + side]) if len(stroke) > 3]
+        steps = np.abs(np.concatenate([np.zeros((0, 2)), *(np.diff(stroke, axis=0) for stroke in strokes)]))
+        ink = np.linalg.norm(steps, axis=1)
+        slanted = ink[steps.min(axis=1) > 0.25 * steps.max(axis=1)].sum()
+        if ink.sum() > side * (2.5 if slanted > 0.2 * ink.sum() else 4):
+            return distorted(tilted(Sketch(strokes), 90 * rng.integers(4)), rng)
+    return None
