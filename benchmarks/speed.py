@@ -15,7 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -75,7 +75,7 @@ def timed(work: Callable[[], object]) -> float:
 
 def p95(work: Callable[[T], object], inputs: Iterable[T]) -> str:
     """After one call that loads what is needed."""
-    times = [timed(lambda given=given: work(given)) for given in inputs]  # type: ignore[misc]
+    times = [timed(partial(work, given)) for given in inputs]
     return f"{1000 * np.percentile(times[1:], 95):.1f} ms"
 
 
@@ -205,9 +205,9 @@ class Bench:
         for method in methods.METHODS[1:]:
             show(
                 f"Search by `{method}`, p95",
-                p95(lambda sketch, name=method: library.search(sketch, method=name), some),
+                p95(partial(library.search, method=method), some),
                 plain,
-            )  # type: ignore[misc]
+            )
         show(
             "Search with size families folded, p95", p95(lambda sketch: library.search(sketch, fold=True), some), plain
         )
@@ -233,10 +233,10 @@ class Bench:
             document = FreeCAD.newDocument()
             document.saveAs(str(self.work / "target.FCStd"))
             times = [
-                1000 * timed(lambda p=part, d=document, m=mode: insert(p, d, mode=m))
+                1000 * timed(partial(insert, part, document, mode=mode))
                 for part in parts
                 if mode != "link" or part.file.lower().endswith(".fcstd")
-            ]  # type: ignore[misc]
+            ]
             for name in list(FreeCAD.listDocuments()):
                 FreeCAD.closeDocument(name)
             show(
@@ -283,11 +283,11 @@ class Bench:
         )
         figure = f"p95 {1000 * np.percentile(times[1:], 95):.1f} ms, median {1000 * np.median(times[1:]):.1f} ms"
         streamed, held = speed_large.Exhaustive(library, held=False), speed_large.Exhaustive(library, held=True)
-        slow = min(timed(lambda: methods.rank(streamed, self._sketches[0], 10)) for _ in range(2))
+        slow = min(timed(lambda: streamed.top_ten(self._sketches[0])) for _ in range(2))
         shares, scans = [], []
         for sketch in self._sketches[:: -(-len(self._sketches) // self.options.compared)]:
             start = time.perf_counter()
-            exact = {ranked.shape for ranked in methods.rank(held, sketch, 10)}
+            exact = held.top_ten(sketch)
             scans.append(time.perf_counter() - start)
             shares.append(len(exact & {match.part.shape for match in library.search(sketch)}) / len(exact))
         scan = f"exhaustive: {1000 * slow:,.0f} ms from the store, {1000 * np.median(scans):,.0f} ms all in memory"

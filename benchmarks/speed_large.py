@@ -1,21 +1,24 @@
 """Libraries of any size from the perturbed descriptors of real parts, and the exhaustive scan to compare with."""
 
 import sqlite3
-from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from sketchretrieval.describe.record import TABLES
-from sketchretrieval.library import packs, records
+from sketchretrieval.library import derived, packs, records
 from sketchretrieval.library.catalogue import Row
 from sketchretrieval.library.library import Library
 from sketchretrieval.library.snapshot import Snapshot
 from sketchretrieval.library.store import Store
+from sketchretrieval.search import methods
 from sketchretrieval.search.index import Hits
 from sketchretrieval.search.nearest import Table, merge
 from sketchretrieval.search.products import Queries
+from sketchretrieval.sketch.sketch import Sketch
 
 BLEND = 0.3  # Of another part's row that is added to each row.
 
@@ -65,13 +68,13 @@ class Exhaustive:
         self._index: Snapshot = library.index
         self._store = Store(library.home.store_of(library.folder))
         self._held: dict[tuple[str, int], Table] | None = {} if held else None
-        self.shapes = self._index.shapes
+        self._words = partial(derived.words, self._index, library.home, self._store.folder)
 
-    def array(self, shape: int, name: str) -> np.ndarray:
-        return self._index.array(shape, name)
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._index, name)
 
-    def shapes_of(self, key: str) -> Sequence[int]:
-        return self._index.shapes_of(key)
+    def top_ten(self, sketch: Sketch) -> set[int]:
+        return {ranked.shape for ranked in methods.rank(self, sketch, 10, words=self._words)}
 
     def nearest(self, name: str, queries: np.ndarray, count: int, among: np.ndarray | None = None) -> Hits:
         prepared, found = Queries.of(queries), []

@@ -18,7 +18,8 @@ from typing import TYPE_CHECKING, NoReturn, TypeVar
 from sketchretrieval.errors import InputError
 
 if TYPE_CHECKING:
-    from sketchretrieval.library.library import Library, Summary
+    from sketchretrieval.library.folder import Summary
+    from sketchretrieval.library.library import Library
     from sketchretrieval.parts import Match
 
 T = TypeVar("T")

@@ -23,6 +23,7 @@ class Changes:
     changed: list[str]  # New, modified, or holding links to a file that was.
     gone: list[str]
     outdated: list[str]  # Those of `changed` that are so through their links.
+    unread: list[str]  # Unchanged, but they could not be opened last time: locked, forbidden, or on a failing network.
 
 
 @cache
@@ -42,6 +43,7 @@ def changes(store: Store, root: Path, only: str | None = None, portion: Callable
             for file, stamp, version, skipped in rows
         }
         links = _links(db)
+        unread = {from_key(file) for (file,) in db.execute("SELECT file FROM files WHERE reason != '' AND digest = ''")}
         broken = db.execute("SELECT file FROM files WHERE reason != '' AND instr(reason, ?)", (BROKEN_LINK,)).fetchall()
     if only is None:
         found = scan(root, drives)
@@ -69,7 +71,8 @@ def changes(store: Store, root: Path, only: str | None = None, portion: Callable
     if only is not None:
         found.stamps |= {file: stamp for file in outdated if (stamp := stamp_at(root / file))}
     outdated &= found.stamps.keys()
-    return Changes(found, sorted(changed | outdated), gone, sorted(outdated))
+    changed |= outdated
+    return Changes(found, sorted(changed), gone, sorted(outdated), sorted((unread & found.stamps.keys()) - changed))
 
 
 def _links(db: sqlite3.Connection) -> dict[str, list[tuple[str, str]]]:

@@ -1,6 +1,5 @@
 """What is worked out from all the records, by a worker, after an update."""
 
-import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,12 +16,12 @@ if TYPE_CHECKING:
 
 
 def words(index: Snapshot, home: Home, folder: Path) -> "WordIndex":
-    """Liu's vocabulary and histograms. They are kept by shape id, and so by the index whose ids those are."""
+    """Liu's vocabulary and histograms, for the library whose own index is, or would be, in `folder`."""
 
     def load() -> "WordIndex":
         from sketchretrieval.search.words import open_words
 
-        return open_words(index, home.vocabulary_of(folder), folder / f"words-{index.state[0]}")
+        return open_words(index, home.vocabulary_of(folder), folder)
 
     return index.once("words", load)
 
@@ -37,9 +36,6 @@ def complete(folder: Path, home: Home) -> None:
     packs.build(store)
     with store.reading() as db:
         index = Snapshot(store, db, Unsaved(), None)
-    for old in folder.glob("words-*"):
-        if old.name != f"words-{index.state[0]}":
-            shutil.rmtree(old, ignore_errors=True)
     if len(index.shapes):
         words(index, home, folder)
         square = Sketch([[(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]])

@@ -61,7 +61,7 @@ def enter(
 ) -> None:
     """Replace what is known of a file."""
     remove(db, [file])
-    row = to_key(file), size_in(stamp), stamp if content.digest else "", content.digest, reader, to_text(content.reason)
+    row = to_key(file), size_in(stamp), stamp, content.digest, reader, to_text(content.reason)
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
     for part in rows_of(db, file, placed):
         db.execute(f"INSERT OR REPLACE INTO parts VALUES ({', '.join('?' * len(part))})", part)

@@ -127,7 +127,7 @@ def _build_lists(store: Store, number: int, name: str, shapes: np.ndarray) -> No
                 db.execute(
                     "INSERT INTO lists VALUES (?, ?, ?, ?, ?)", (number, name, at, owners.tobytes(), codes.tobytes())
                 )
-    arrays = quantiser._asdict() | {"sizes": sizes, "radii": radii}
+    arrays: dict[str, np.ndarray] = {**quantiser._asdict(), "sizes": sizes, "radii": radii}
     with store.writing(visible=False) as db:
         _save(db, number, {f"{name} {field}": array for field, array in arrays.items()})
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 import uuid
 import weakref
 from collections.abc import Callable, Iterator
@@ -211,6 +212,8 @@ def _new(path: Path | str, identity: str) -> sqlite3.Connection:
     )
     for name, value in (("identity", identity), ("generation", 0), ("descriptors", record.VERSION)):
         put(db, name, value)
+    # Shapes are numbered from the clock, so that a number from a discarded index names nothing in this one.
+    db.execute("INSERT INTO sqlite_sequence VALUES ('shapes', ?)", (time.time_ns() // 1000,))
     db.execute("COMMIT")
     return db
 

@@ -68,6 +68,7 @@ class Update:
                 put(db, "away", json.dumps(found.scan.away))
             # An assembly stays due even if this run ends between its components and itself.
             db.executemany("UPDATE files SET stamp = '' WHERE file = ?", [(to_key(file),) for file in found.outdated])
+        found.changed += found.unread
         pace = Pace([size_in(found.scan.stamps[file]) for file in found.changed], progress)
         entered = 0
 

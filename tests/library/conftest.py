@@ -3,7 +3,7 @@ from concurrent.futures import Future
 import pytest
 
 from sketchretrieval import InputError, Library
-from sketchretrieval.library import library as engine
+from sketchretrieval.library import folder as engine
 from sketchretrieval.library.workers import Refused
 from tests.library.shapes import OUTLINES, part, save
 

@@ -42,7 +42,7 @@ class Vectors:
     def add(self, count):
         with self.store.writing() as db:
             for _ in range(count):
-                shape = db.execute("INSERT INTO shapes (ready) VALUES (1)").lastrowid
+                shape = db.execute("INSERT INTO shapes (shape, ready) VALUES (?, 1)", (len(self.rows) + 1,)).lastrowid
                 self.rows[shape] = np.rint(self.draw(20) * 300).astype(np.int8)
                 records.save(db, shape, records.encode(dict.fromkeys(TABLES, self.rows[shape])))
                 db.execute("INSERT INTO parts (shape) VALUES (?)", (shape,))

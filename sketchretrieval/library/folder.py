@@ -1,0 +1,254 @@
+"""A folder's index and its upkeep: the half of `Library` that does not rank."""
+
+import json
+import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from sketchretrieval.digest import file_digest
+from sketchretrieval.errors import InputError
+from sketchretrieval.library import catalogue, sharing
+from sketchretrieval.library.catalogue import Catalogue, Skipped, Unsaved
+from sketchretrieval.library.changes import changes
+from sketchretrieval.library.cluster import Cluster
+from sketchretrieval.library.filters import Filters
+from sketchretrieval.library.home import Home, StrPath
+from sketchretrieval.library.profiles import Profiles
+from sketchretrieval.library.scan import portable, relative, stamp_at
+from sketchretrieval.library.schema import to_key
+from sketchretrieval.library.snapshot import Snapshot, state
+from sketchretrieval.library.store import Cancelled, Damaged, Store, get
+from sketchretrieval.library.update import Progress, Update
+from sketchretrieval.library.workers import Limits, Workers, cores
+from sketchretrieval.parts import Part
+
+T = TypeVar("T")
+Status = Literal["current", "stale", "missing", "never indexed"]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """An index after an update, and the work that the update took."""
+
+    parts: int
+    distinct: int  # Parts, with the copies of each counted once.
+    files: int  # Skipped ones included.
+    skipped: list[Skipped]
+    read: int = 0
+    described: int = 0
+    cancelled: bool = False
+
+
+class IndexedFolder:
+    """A folder of parts and its index.
+
+    `home` holds the index and the profiles. `shared` is the folder of an exported index to use read-only; by default
+    that is one exported into the library, unless the user has an index of their own, and False means none.
+    """
+
+    def __init__(
+        self,
+        folder: StrPath,
+        home: Home | StrPath | None = None,
+        *,
+        shared: StrPath | bool = True,
+        limits: Limits | None = None,
+    ) -> None:
+        self.folder = Path(folder).expanduser().resolve()
+        self.home = Home.of(home)
+        self.limits = limits or Limits()
+        self.profiles = Profiles(self.home)
+        self.notices = self.profiles.notices  # What the user should be told, oldest first; callers may empty it.
+        self._own = Store(self.home.store_of(self.folder), notify=self._notify)
+        self._exported = Store(
+            self.folder / sharing.FOLDER if isinstance(shared, bool) else Path(shared).resolve(), read_only=True
+        )
+        self.shared = self._exported.exists() and not self._own.exists() if shared is True else bool(shared)
+        self._store = self._exported if self.shared else self._own
+        if self.shared and not self._store.exists():
+            raise InputError(f"{self._store.folder} holds no exported index.")
+        self._unsaved = Unsaved()
+        self._index: Snapshot | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def index(self) -> Snapshot:
+        """The records as they are now."""
+
+        def current() -> Snapshot:
+            with self._lock, self._store.reading() as db:
+                if not (self._index and self._index.state == state(db) and self._index.unsaved is self._unsaved):
+                    self._index = Snapshot(self._store, db, self._unsaved, self._index)
+                return self._index
+
+        return again(current, Damaged)
+
+    @property
+    def indexed(self) -> bool:
+        return bool(self.index.state[0])
+
+    @property
+    def count(self) -> int:
+        """The number of distinct parts."""
+        return len(self.index.shapes)
+
+    @property
+    def parts(self) -> list[Part]:
+        """Every part of every file. Copies of one part have one `shape`, and name each other's files in `also`."""
+
+        def load() -> list[Part]:
+            with self._catalogue() as known:
+                entries = known.copies(None, Filters()).values()
+            return sorted((entry.part for copies in entries for entry in copies), key=lambda p: (p.file, p.object))
+
+        return list(again(lambda: self.index.once("parts", load), Damaged))
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return self.summary().skipped
+
+    def summary(self) -> Summary:
+        def count() -> Summary:
+            with self._store.reading() as db:
+                (files,) = db.execute("SELECT count(*) FROM files").fetchone()
+                counts = "SELECT count(*), count(DISTINCT shape) FROM visible"
+                parts, distinct = catalogue.select(db, self._unsaved, counts).fetchone()
+                away = [Skipped(*folder) for folder in json.loads(get(db, "away", "{}")).items()]
+                return Summary(parts, distinct, files, catalogue.skipped(db) + away)
+
+        return again(count, Damaged)
+
+    def status(self) -> Status:
+        """Compares the folder with the index, without reading any file."""
+        found = again(lambda: changes(self._store, self.folder, portion=portable if self.shared else str), Damaged)
+        if "" in found.scan.away:
+            return "missing"
+        return "never indexed" if not self.indexed else "stale" if found.changed or found.gone else "current"
+
+    def update(
+        self,
+        jobs: int | None = None,
+        progress: Progress | None = None,
+        cancel: threading.Event | None = None,
+        scheduler: str | None = None,
+    ) -> Summary:
+        """Index what is new or changed, on `jobs` processes or on a Dask `scheduler`.
+
+        `progress` gets the files done, their total and the seconds left (at first None). Setting `cancel` stops the
+        work within a moment, and keeps what is done.
+        """
+        return self._update(None, jobs, progress, cancel, scheduler)
+
+    def update_file(self, path: StrPath) -> Summary:
+        """Index one file that was saved or removed, and the assemblies that link it."""
+        file = relative(self.folder, Path(path))
+        return self.summary() if file is None else self._update(file, None, None, None, None)
+
+    def retry_skipped(self) -> None:
+        """Have the next update read the skipped files again, although they have not changed."""
+        if self._own.exists():
+            with self._own.writing(visible=False) as db:
+                db.execute("UPDATE files SET stamp = '' WHERE reason != ''")
+
+    def set_unsaved(self, document: str, file: StrPath | None, snapshot: StrPath) -> None:
+        """Show the parts of `snapshot`, a copy of an open document, in place of those of its `file`, if it has one."""
+        if self.shared:
+            self._notify(f"Unsaved documents are not added to the shared index of {self.folder}.")
+            return
+        name = f"{document}{Path(snapshot).suffix}"
+        inside = relative(self.folder, self.folder / file) if file else None
+        with self._updating(None, None, None) as update:
+            rows = update.unsaved(inside or (Path(file).as_posix() if file else name), Path(snapshot))
+            self._show(self._unsaved.adding(document, inside, file_digest(Path(snapshot)), rows))
+
+    def drop_unsaved(self, document: str) -> None:
+        self._show(self._unsaved.without(document))
+
+    def is_current(self, part: Part) -> bool:
+        """Whether a part's file still has the size and time with which it was indexed."""
+        with self._store.reading() as db:
+            row = db.execute("SELECT stamp FROM files WHERE file = ?", (to_key(part.file),)).fetchone()
+        return bool(row) and portable(row[0]) == portable(stamp_at(part.path))
+
+    def export(self, destination: StrPath | None = None) -> Path:
+        """Copy the index to a folder, by default one inside the library, where colleagues' searches find it."""
+        if not self.indexed:
+            raise InputError(f"{self.folder} is not indexed yet.")
+        folder = self.folder / sharing.FOLDER if destination is None else Path(destination).absolute()
+        sharing.export(self._store, folder)
+        return folder
+
+    def forget(self) -> None:
+        """Delete the index. The library's files and the profiles stay."""
+        with self._own.updating(threading.Event()):
+            self._own.discard()
+        for folder in (self._own.folder, self.home.vocabulary_of(self._own.folder)):
+            shutil.rmtree(folder, ignore_errors=True)
+        self._unsaved = Unsaved()
+
+    def _update(
+        self,
+        only: str | None,
+        jobs: int | None,
+        progress: Progress | None,
+        cancel: threading.Event | None,
+        scheduler: str | None,
+    ) -> Summary:
+        if self.shared:
+            self._notify(f"{self.folder} has a shared index, which only its owner updates.")
+            return self.summary()
+        if not self.folder.is_dir():
+            raise InputError(f"{self.folder} is not a folder, or its drive is not connected.")
+        donors = [
+            Store(folder, read_only=True) for folder in self.home.libraries.glob("*") if folder != self._own.folder
+        ]
+
+        def attempt() -> dict[str, Any]:
+            with self._updating(jobs, cancel, scheduler) as update:
+                try:
+                    update.folder(self.folder, only, [self._exported, *donors], progress)
+                except Cancelled:
+                    return {"read": update.read, "described": update.described, "cancelled": True}
+                return {"read": update.read, "described": update.described}
+
+        try:
+            work = again(attempt, Damaged)
+        except Cancelled:
+            work = {"cancelled": True}
+        return Summary(**vars(self.summary()) | work)
+
+    @contextmanager
+    def _updating(self, jobs: int | None, cancel: threading.Event | None, scheduler: str | None) -> Iterator[Update]:
+        cancel = cancel or threading.Event()
+        with self._own.updating(cancel), closing(Workers(jobs or cores())) as local, ExitStack() as stack:
+            pool = stack.enter_context(closing(Cluster(scheduler))) if scheduler else local
+            yield Update(self._own, self.home, pool, local, self.limits, cancel)
+
+    @contextmanager
+    def _catalogue(self) -> Iterator[Catalogue]:
+        with self._store.reading() as db:
+            yield Catalogue(db, self.folder, self._unsaved)
+
+    def _show(self, unsaved: Unsaved) -> None:
+        """Change the unsaved parts. The shapes of those that go are left for the next update to sweep."""
+        released = {row.shape for _, row in self._unsaved.rows} - {row.shape for _, row in unsaved.rows}
+        self._unsaved = unsaved
+        if released and self._own.exists():
+            with self._own.writing() as db:
+                db.executemany("UPDATE shapes SET held = 0 WHERE shape = ?", [(shape,) for shape in released])
+
+    def _notify(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)
+
+
+def again(work: Callable[[], T], passing: type[InputError]) -> T:
+    """Start over if the index was discarded or changed on the way."""
+    for _ in range(3):
+        with suppress(passing):
+            return work()
+    return work()
