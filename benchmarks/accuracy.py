@@ -49,7 +49,9 @@ def splits(data: Labelled, by_drawer: bool) -> Iterator[tuple[list[Query], list[
 
 
 def with_profile(name: str, data: Labelled) -> None:
-    library, asked, again = data.library, [], []
+    library = data.library
+    asked: list[Query] = []
+    again: list[Query] = []
     found: dict[str, list[np.ndarray]] = {"fused": [], "words": [], "again": []}
     rng = np.random.default_rng(0)
     for taught, held_out in splits(data, name == "parts"):

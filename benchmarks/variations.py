@@ -28,7 +28,7 @@ def tilted(sketch: Sketch, degrees: float) -> Sketch:
 
 
 def distorted(sketch: Sketch, rng: np.random.Generator) -> Sketch:
-    """Stretched by up to 15%, tilted by up to 6 degrees, bent by waves of 2% of its size, each stroke 1% out of place."""
+    """Stretched up to 15%, tilted up to 6 degrees, bent by waves of 2% of its size, each stroke 1% out of place."""
     size = np.ptp(np.concatenate(sketch.strokes), axis=0).max()
     matrix = tilt_matrix(np.radians(rng.uniform(-6, 6))) * (rng.uniform(0.85, 1.15), 1) / size
     waves, phases = rng.normal(0, 4, (2, 2)), rng.uniform(0, 2 * np.pi, 2)
@@ -53,5 +53,5 @@ def detail(model: Model, rng: np.random.Generator) -> Sketch | None:
         ink = np.linalg.norm(steps, axis=1)
         slanted = ink[steps.min(axis=1) > 0.25 * steps.max(axis=1)].sum()
         if ink.sum() > side * (2.5 if slanted > 0.2 * ink.sum() else 4):
-            return distorted(tilted(Sketch(strokes), 90 * rng.integers(4)), rng)
+            return distorted(tilted(Sketch(strokes), 90 * int(rng.integers(4))), rng)
     return None

@@ -1,5 +1,7 @@
 """Generated parts that a workshop could make: turned, extruded, bent, patterned, filleted and built up."""
 
+from itertools import product
+
 import numpy as np
 from manifold3d import CrossSection, Manifold
 
@@ -103,7 +105,7 @@ def section(dice: Dice) -> Manifold:
         shape = sum((cell.translate((0.999 * i, 0)) for i in range(1, dice.pick([1, 1, 2, 3]))), cell)
     elif kind == 1:
         shape = rectangle(1, wall).translate((0, -height / 2))
-        for x in dice.pick([[0], [-0.5], [-0.5, 0.5], np.linspace(-0.5, 0.5, dice.repeats(3, 9))]):
+        for x in dice.pick([[0], [-0.5], [-0.5, 0.5], np.linspace(-0.5, 0.5, dice.repeats(3, 9)).tolist()]):
             shape += rectangle(wall * 0.7, height).translate((x * (1 - wall * 0.7), 0))
         if dice.chance(0.4):
             shape += rectangle(1, wall).translate((0, height / 2))
@@ -177,7 +179,7 @@ def carcass(dice: Dice) -> Manifold:
     top = dice.pick([rectangle(1, depth)] * 4 + [disc(0.55)])
     part = slab(top, height - bar * dice.pick([1, 1, 3]), height)
     if kind < 3:
-        for x, y in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+        for x, y in product((1.0, -1.0), repeat=2):
             part += box((post, post, height), (x * inset / 2, y * inset * depth / 2, height / 2))
     elif kind == 3:
         part += slab(disc(post), 0, height) + slab(dice.pick([disc(0.3), around(rectangle(0.8, post), 4)]), 0, bar)

@@ -86,8 +86,8 @@ def _cameras(rng: np.random.Generator, model: Model, free: bool) -> tuple[int, n
     sides = np.ptp(model.vertices, axis=0) + 1e-3
     if kind in (views.RAISED, views.CORNER):
         axis = 2 if free or rng.random() < 0.3 else int(rng.integers(3))
-        azimuth = 90 * rng.integers(4) + (rng.choice([32, 58]) if kind == views.CORNER else 0)
-        sign, swing = rng.choice([1, -1], p=(0.85, 0.15)), rng.normal(0, 9 if free or kind == views.CORNER else 4)
+        azimuth = 90 * int(rng.integers(4)) + (int(rng.choice([32, 58])) if kind == views.CORNER else 0)
+        sign, swing = int(rng.choice([1, -1], p=(0.85, 0.15))), rng.normal(0, 9 if free or kind == views.CORNER else 4)
         nearby = views.orbit(axis, azimuth + swing, sign * rng.uniform(8 if free else 14, 42))
         return kind, views.orbit(axis, azimuth, sign * 28), nearby
     fronts = views.CAMERAS[views.KINDS == views.STRAIGHT]

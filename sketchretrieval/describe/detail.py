@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sketchretrieval.describe.orientation import CELL, DIRECTIONS, fields, turned, unit
+from sketchretrieval.describe.orientation import CELL, DIRECTIONS, all_turned, fields, unit
 from sketchretrieval.sketch.frame import TURNS
 
 SIZE = 192  # Of the line images that windows are cut from.
@@ -37,8 +37,7 @@ def vectors(pooled: np.ndarray) -> np.ndarray:
 
 def turned_vectors(pooled: np.ndarray) -> np.ndarray:
     """`vectors` in all eight orientations, as (n, TURNS, dimensions)."""
-    plain = vectors(pooled).reshape(pooled.shape)
-    return np.stack([turned(plain, turn).reshape(len(pooled), -1) for turn in range(TURNS)], axis=1)
+    return all_turned(vectors(pooled).reshape(pooled.shape)).reshape(len(pooled), TURNS, -1)
 
 
 def describe(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

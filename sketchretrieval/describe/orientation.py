@@ -24,11 +24,17 @@ def fields(grey: np.ndarray) -> np.ndarray:
     return _gather(np.array(grey, np.float32, order="C"), _DOUBLED)
 
 
-def maps(fields: np.ndarray) -> np.ndarray:
-    """Unit vectors (n, DIMENSIONS) for the fields of canvases: blurred, square-rooted, their mean removed."""
+def turned_maps(fields: np.ndarray) -> np.ndarray:
+    """Unit vectors (n, TURNS, DIMENSIONS) for the fields of canvases: blurred, square-rooted, their mean removed."""
     pooled = np.sqrt(pooling(CELLS, _COARSE, 0.6) @ fields @ pooling(CELLS, _COARSE, 0.6).T)
-    waves = (pooled - pooled.mean(axis=(1, 2, 3), keepdims=True)).reshape(-1, _COARSE**2) @ _waves()
-    return unit(waves.reshape(len(fields), -1))
+    pooled -= pooled.mean(axis=(1, 2, 3), keepdims=True)
+    waves = all_turned(pooled).reshape(-1, _COARSE**2) @ _waves()
+    return unit(waves.reshape(len(fields), TURNS, DIMENSIONS))
+
+
+def all_turned(fields: np.ndarray) -> np.ndarray:
+    """(n, DIRECTIONS, s, s) fields in all eight orientations, as (n, TURNS, DIRECTIONS, s, s)."""
+    return np.stack([turned(fields, turn) for turn in range(TURNS)], axis=1)
 
 
 def turned(fields: np.ndarray, turn: int) -> np.ndarray:

@@ -38,15 +38,12 @@ def read(strokes: Sequence[np.ndarray]) -> Readings:
     )
     grey = canvases(images)
     fields = orientation.fields(grey)
-    fields = np.stack([orientation.turned(fields, turn) for turn in range(TURNS)], axis=1).reshape(
-        -1, *fields.shape[1:]
-    )
     turned_looks = looks(images).repeat(TURNS, axis=0)
     turned_looks[1::2, 0] *= -1
     return Readings(
-        codes=encoder.encode(grey)[:, TURNED].reshape(len(fields), -1),
-        maps=orientation.maps(fields),
-        fields=fields,
+        codes=encoder.encode(grey)[:, TURNED].reshape(len(turned_looks), -1),
+        maps=orientation.turned_maps(fields).reshape(len(turned_looks), -1),
+        fields=orientation.all_turned(fields).reshape(-1, *fields.shape[1:]),
         looks=turned_looks,
         tilts=np.repeat([tilt for _, tilt in ways], TURNS),
         trimmed=np.repeat([kept is not strokes for kept, _ in ways], TURNS),

@@ -1,0 +1,37 @@
+"""Views that need no drawing, because the part's symmetry makes them copies of others."""
+
+from functools import cache
+from itertools import permutations, product
+
+import numpy as np
+
+from sketchretrieval.render.views import CAMERAS, KINDS, SEE_THROUGH
+from sketchretrieval.sketch.frame import TURNS, turn_matrix
+
+WITNESSES = int(np.count_nonzero(KINDS <= SEE_THROUGH))
+
+
+def originals(same: np.ndarray) -> np.ndarray:
+    """For each view, the first one that shows the same picture. The first WITNESSES views stand for themselves.
+
+    `same[turn, a, b]` says whether witness a, in that orientation, looks like witness b. Those views see the part from
+    all six sides, inside and out, so a turn or mirroring of the part that leaves them unchanged is a symmetry.
+    """
+    view, turn = _moves()
+    symmetric = same[turn[:, :WITNESSES], view[:, :WITNESSES], np.arange(WITNESSES)].all(axis=1)
+    symmetric[0] = True
+    return np.concatenate([np.arange(WITNESSES), view[symmetric, WITNESSES:].min(axis=0)])
+
+
+@cache
+def _moves() -> tuple[np.ndarray, np.ndarray]:
+    """For each of a cube's 48 symmetries and each view, the view and orientation that show the part so moved."""
+
+    def keys(cameras: np.ndarray) -> list[tuple[int, ...]]:
+        rounded = np.rint(cameras.reshape(-1, 6) * 1000).astype(int)
+        return [*map(tuple, np.column_stack([KINDS, rounded]).tolist())]
+
+    known = {key: (view, t) for t in range(TURNS) for view, key in enumerate(keys(turn_matrix(t) @ CAMERAS[:, :2]))}
+    cube = [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
+    moves = np.array([[known.get(key, (view, 0)) for view, key in enumerate(keys(CAMERAS[:, :2] @ g))] for g in cube])
+    return moves[..., 0], moves[..., 1]
