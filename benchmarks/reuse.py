@@ -58,6 +58,7 @@ def try_insert(part: parts.Part, mode: str, path: Path) -> tuple[str, str, float
         return "refused" if len(document.Objects) == 1 else "LEFT OBJECTS", str(error), time.perf_counter() - start
     seconds = time.perf_counter() - start
     name = obj.Name
+    document.recompute()
     if not math.isclose(volume(obj), part.volume, rel_tol=1e-3):
         return "WRONG VOLUME", f"{volume(obj)} for {part.volume}", seconds
     document.save()
@@ -70,7 +71,8 @@ def try_insert(part: parts.Part, mode: str, path: Path) -> tuple[str, str, float
         FreeCAD.closeDocument(document.Name)
         if fault := survives(FreeCAD.openDocument(str(path)).getObject(name), part):
             return "BROKEN COPY", fault, seconds
-    return "stored shape" if plain else "frozen" if notices else "inserted", "".join(notices), seconds
+    noted = "frozen" if mode == "copy" else "with a warning"
+    return "stored shape" if plain else noted if notices else "inserted", "".join(notices), seconds
 
 
 def survives(obj: Any, part: parts.Part) -> str:

@@ -29,9 +29,8 @@ def original(part: Part, frozen: bool = False) -> Iterator[Any]:
         else:
             # A private copy does not collide with the same file open and edited, but would lose its relative links.
             alone = not Archive.read(part.path).links_out
-            document = documents.opened(
-                Path(shutil.copyfile(part.path, Path(folder, part.path.name))) if alone else part.path
-            )
+            path = shutil.copyfile(part.path, Path(folder, part.path.name)) if alone else part.path
+            document = documents.opened(path)
         obj = document.getObject(part.object)
         if obj is None:
             raise InputError(f"this FreeCAD finds no “{part.label}” in {document.Label}")
@@ -90,11 +89,9 @@ def _rebuild(part: Part, shown: Sequence[Piece], move: Any, scratch: Any, frozen
     if root.getParentGeoFeatureGroup() is not None:
         raise InputError("its history depends on the assembly around it")
     repair.modernise(scratch.Objects)
-    root.Visibility = True
     root = repair.embody(root)
     loose = _loose(scratch)
-    for helper in loose:
-        helper.Visibility = helper is root or not hasattr(helper, "Placement")
+    _show_only(root, loose)
     if move is not None:
         if not _moves_freely(root):
             root = scratch.addObject("App::Part", "Part")
@@ -158,6 +155,16 @@ def _loose(document: Any) -> list[Any]:
     lists = ("Group", "ElementList", "OriginFeatures")
     held = {member for obj in document.Objects for name in lists for member in getattr(obj, name, ())}
     return [obj for obj in document.Objects if obj not in held and not obj.isDerivedFrom("App::Origin")]
+
+
+def _show_only(root: Any, loose: list[Any]) -> None:
+    """Show the result, whichever step or helper the author was looking at."""
+    for helper in loose:
+        helper.Visibility = helper is root or not hasattr(helper, "Placement")
+    for body in root.Document.findObjects("PartDesign::Body"):
+        for step in body.Group:
+            if step.isDerivedFrom("PartDesign::Feature"):
+                step.Visibility = step is body.Tip
 
 
 def _moves_freely(root: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import FreeCAD
 
-from sketchretrieval.cad import documents, history, live, placing, plain, source
+from sketchretrieval.cad import documents, history, linking, placing, plain, source
 from sketchretrieval.cad.pieces import Piece
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Part
@@ -52,16 +52,16 @@ def insert(
             new = added()
             if container is not None:
                 container.addObject(obj)
-            if mode == "link":
-                obj.purgeTouched()  # Recomputing it would recompute its source too.
-            else:
-                document.recompute([*new, container] if container else new)
+            document.recompute([*new, container] if container else new)
         return obj
 
     if mode == "link":
         with documents.tidy(keep=True):
-            linked = _linkable(part, pieces, document, container)
-            return commit(lambda: _add_link(document, linked), move)
+            linked, drifts = linking.linkable(part, pieces, document, container)
+            obj = commit(lambda: linking.add_link(document, linked), move)
+        if drifts:
+            notify(f"{part.file} gives another shape when it is recomputed, and so will this link; a copy would not.")
+        return obj
     if mode == "copy" and source.is_native(part):
         try:
             with history.staged(part, pieces, move) as (root, frozen):
@@ -96,30 +96,6 @@ def _plain_adder(part: Part, mode: str, as_body: bool) -> Callable[[Any, list[Pi
     if mode == "shape":
         return plain.add_body if as_body else plain.add_shape
     return plain.add_mesh if part.kind == "mesh" else plain.add_shape
-
-
-def _linkable(part: Part, pieces: list[Piece], document: Any, container: Any) -> Any:
-    """The source's own object, in a document that stays open for the link's sake."""
-    if not source.is_native(part):
-        raise InputError(f"only a FreeCAD document can be linked, and {part.file} is none; insert a copy")
-    home = source.open_document(part) if part.document else documents.opened(part.path)
-    if home is not document:
-        for one in (document, home):
-            if not one.FileName:
-                raise InputError(f"a link between documents needs both to be saved; save “{one.Label}” first")
-    linked = home.getObject(part.object)
-    if linked is None or not source.same(pieces, source.pieces_in(live.archive_of(home), part.object)):
-        raise InputError(f"“{part.label}” in the open {home.Label} is no longer the shape that was indexed")
-    if container is not None and container in FreeCAD.getDependentObjects([linked], 0):
-        raise InputError(f"“{container.Label}” cannot hold a link to something that contains it")
-    return linked
-
-
-def _add_link(document: Any, linked: Any) -> Any:
-    link = document.addObject("App::Link", "Link")
-    link.LinkedObject = linked
-    link.Placement = linked.Placement
-    return link
 
 
 def _name(part: Part) -> str:

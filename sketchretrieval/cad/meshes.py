@@ -3,6 +3,7 @@
 import re
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import trimesh
@@ -30,7 +31,7 @@ def load(path: Path) -> Mesh:
     data = _checked(path.read_bytes(), kind)
     try:
         # From memory, so that no material or texture file that it names is looked for.
-        scene = trimesh.load(BytesIO(data), kind, force="scene", process=False, skip_materials=True)
+        scene: Any = trimesh.load(BytesIO(data), kind, force="scene", process=False, skip_materials=True)
         placed = [(scene.geometry[name], matrix) for matrix, name in map(scene.graph.get, scene.graph.nodes_geometry)]
     except (ImportError, MemoryError):
         raise

@@ -74,7 +74,7 @@ def patterns_of(obj: Any) -> list[list[Any]]:
 def guides(step: Any) -> dict[str, Line]:
     """The directions, axis or plane of a pattern, by property."""
     used = (prop for prop in _GUIDES if getattr(step, prop, None) and (prop != "Direction2" or step.Occurrences2 > 1))
-    return {prop: _line(*getattr(step, prop), prop == "MirrorPlane") for prop in used}
+    return {prop: _line(getattr(step, prop), prop == "MirrorPlane") for prop in used}
 
 
 def _alike(old: Any, body: Any) -> Any:
@@ -164,9 +164,9 @@ def _reference(old: tuple[Any, list[str]], line: Line, old_sketch: Any, sketch: 
     return datum, [""]
 
 
-def _line(obj: Any, subs: list[str], plane: bool) -> Line:
+def _line(reference: tuple[Any, list[str]], plane: bool) -> Line:
     """What a pattern's reference stands for, in its Body's coordinates."""
-    sub = subs[0] if subs else ""
+    obj, sub = reference[0], next(iter(reference[1]), "")
     if sub and "Axis" not in sub:
         element = Part.getShape(obj, sub, needSubElement=True)
         if isinstance(element, Part.Face):

@@ -129,6 +129,17 @@ def test_a_part_out_of_step_with_its_parameters_keeps_its_saved_values(two_files
     assert "Spreadsheet::Sheet" not in types(target)
 
 
+def test_a_link_to_an_old_file_keeps_the_shape_shown_and_warns(doc, box, save, indexed, rewrite, target):
+    box(doc)
+    path = edit_xml(rewrite, save(doc), rb'(?<=value=")30\.0+', b"60")
+    edit_xml(rewrite, path, rb'<Object type="Part::Box"', b'<Object Touched="1" type="Part::Box"')
+    told = []
+    link = insert(indexed(path), target, "link", notify=told.append)
+    target.recompute()
+    assert volume(link) == approx(6000)
+    assert "another shape when it is recomputed" in told[0]
+
+
 def test_an_assembly_is_copied_with_the_parts_that_it_links(doc, box, save, indexed, target, tmp_path):
     doc.recompute([box(doc)])
     doc.saveAs(str(tmp_path / "block.FCStd"))
