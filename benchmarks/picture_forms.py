@@ -19,7 +19,7 @@ Random = np.random.Generator
 
 WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 PENS = ((20, 20, 25), (25, 45, 150), (85, 85, 90))  # Black, ballpoint blue, soft pencil.
-DESKS = ((135, 95, 60), (60, 60, 65), (200, 165, 120), (150, 150, 150))
+DESKS = np.array([(135, 95, 60), (60, 60, 65), (200, 165, 120), (150, 150, 150)], np.float32)
 
 
 def coverage(strokes: Strokes, pen: float, size: tuple[int, int] = (800, 600), extent: int = 500) -> np.ndarray:
@@ -119,7 +119,7 @@ def photo(strokes: Strokes, random: Random, squared: bool) -> File:
     centre = np.array([*random.uniform(-40, 40, 2), focal * random.uniform(0.72, 1.15)])
     placed = np.column_stack([turn[:, :2], centre - turn[:, :2] @ size / 2])
     warp = np.array([[focal, 0, frame[0] / 2], [0, focal, frame[1] / 2], [0, 0, 1]]) @ placed
-    desk = (1 + 0.07 * _noise(random, frame[::-1], (5, 200)))[..., None] * np.float32(DESKS[random.integers(4)])
+    desk = (1 + 0.07 * _noise(random, frame[::-1], (5, 200)))[..., None] * DESKS[random.integers(4)]
     scene = cv2.warpPerspective(sheet, warp, frame, desk, borderMode=cv2.BORDER_TRANSPARENT)
     y, x = (np.linspace(-0.5, 0.5, side, dtype=np.float32) for side in frame[::-1])
     angle = random.uniform(0, 2 * np.pi)

@@ -71,7 +71,7 @@ def _middle(paper: np.ndarray | None) -> tuple[slice, ...]:
 def _without_pinholes(ink: np.ndarray) -> np.ndarray:
     """Pencil leaves the paper's grain white, and each such hole would become a loop."""
     _, holes, stats, _ = cv2.connectedComponentsWithStats((~ink).view(np.uint8), connectivity=4)
-    return ink | (stats[:, cv2.CC_STAT_AREA] < 8)[holes]
+    return ink | (stats[:, cv2.CC_STAT_AREA] < 8)[np.asarray(holes, np.int32)]
 
 
 def _hollowed(ink: np.ndarray) -> tuple[np.ndarray, float]:

@@ -50,7 +50,9 @@ def marks(page: Page) -> tuple[np.ndarray, bool]:
         contrast = _without_ruling(channels, page.paper).max(axis=0)
     else:
         colours = zip(cv2.split(page.pixels), ground, strict=True)
-        contrast = np.max([cv2.absdiff(channel, float(level)) for channel, level in colours], axis=0) / np.float32(255)
+        contrast = np.max(
+            [cv2.absdiff(channel, np.full_like(channel, level)) for channel, level in colours], axis=0
+        ) / np.float32(255)
         dots = _everywhere(contrast[None], page.paper, _TILES)[0]  # Of a tablet's dotted page.
         contrast = np.maximum(contrast - dots, 0) if dots < 0.6 * contrast.max() else contrast
     if contrast.max() < FAINTEST:
