@@ -96,7 +96,7 @@ class DetailsPage(QtWidgets.QWidget):
 
     def _decorate(self) -> None:
         chosen = self.features.list.currentRow()
-        place = self._features.places[chosen] if chosen >= 0 else self.tile.pose.place
+        place = self._features.features[chosen].place if chosen >= 0 else self.tile.pose.place
         self.preview.decorate(self._details.overlay if self.overlay.isChecked() else (), place)
         if self.preview.spin:
             self.preview.turn(0j)

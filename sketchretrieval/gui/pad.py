@@ -10,9 +10,11 @@ from sketchretrieval.gui.canvas import Canvas, draw_centred
 from sketchretrieval.gui.ink import Drawing, normalised
 from sketchretrieval.gui.options import Options
 from sketchretrieval.gui.session import Session
+from sketchretrieval.gui.welcome import pip_command
 from sketchretrieval.gui.widgets import Keys, attach_menu, box, colours, column, em, entry, row, tool, tr
 from sketchretrieval.sketch.files import SUFFIXES
 
+OPENCV = "opencv-python-headless"
 HISTORY = 12
 HISTORY_COLUMNS = 4
 
@@ -108,7 +110,13 @@ class Pad(QtWidgets.QWidget):
             self._read("read_strokes", strokes)
 
     def _read(self, method: str, *arguments: object) -> None:
-        self._session.link.call(method, *arguments, lane="pictures", done=self.load)
+        self._session.link.call(method, *arguments, lane="pictures", done=self.load, refused=self._unreadable)
+
+    def _unreadable(self, cause: str) -> None:
+        if OPENCV in cause:
+            advice = tr("Run this in a terminal, then restart FreeCAD:")
+            cause = f"{cause}. {advice}\n{pip_command([OPENCV])}"
+        self._session.say(cause)
 
     def _recall(self, options: Options) -> None:
         """The history starts with the sketches that the profile learned last."""

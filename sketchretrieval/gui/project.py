@@ -18,18 +18,19 @@ def index_project(session: Session) -> None:
     """Index the folder of the active document (or else of another saved one), and the open documents."""
     documents = [FreeCAD.ActiveDocument, *FreeCAD.listDocuments().values()]
     file = next((document.FileName for document in documents if document and document.FileName), None)
-    folder = Path(file).parent if file else _choose_folder()
+    folder = Path(file).parent if file else _choose_folder(session)
     if folder:
         _index(session, folder, with_documents=True)
 
 
 def add_folder(session: Session) -> None:
-    if folder := _choose_folder():
+    if folder := _choose_folder(session):
         _index(session, folder, with_documents=False)
 
 
-def _choose_folder() -> Path | None:
-    folder = QtWidgets.QFileDialog.getExistingDirectory(FreeCADGui.getMainWindow(), tr("Choose a folder of parts"))
+def _choose_folder(session: Session) -> Path | None:
+    window, last = FreeCADGui.getMainWindow(), next(reversed(session.shelves), "")
+    folder = QtWidgets.QFileDialog.getExistingDirectory(window, tr("Choose a folder of parts"), last)
     return Path(folder) if folder else None
 
 

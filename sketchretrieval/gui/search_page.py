@@ -14,7 +14,7 @@ from sketchretrieval.gui.grid import Grid
 from sketchretrieval.gui.options import Options, methods
 from sketchretrieval.gui.pad import Pad
 from sketchretrieval.gui.session import Session
-from sketchretrieval.gui.widgets import Keys, Qt, box, column, em, label, row, tool, tr
+from sketchretrieval.gui.widgets import Keys, Qt, box, column, em, label, row, sentence, tool, tr
 
 if TYPE_CHECKING:
     from sketchretrieval.parts import Mesh, Part
@@ -139,7 +139,7 @@ class SearchPage(QtWidgets.QSplitter):
         self.answered.emit()
 
     def _refused(self, cause: str) -> None:
-        self.grid.hint = cause[:1].upper() + cause[1:]
+        self.grid.hint = sentence(cause)
         self.grid.show_tiles([])
         self._note("", resettable=self.options.method != "fused")
         self.answered.emit()

@@ -12,7 +12,7 @@ from sketchretrieval.errors import InputError
 from sketchretrieval.gui import preferences
 from sketchretrieval.gui.backend.values import Progress, Shelf, Unsaved
 from sketchretrieval.gui.link import Link
-from sketchretrieval.gui.widgets import tr
+from sketchretrieval.gui.widgets import sentence, tr
 
 ARRIVALS_MS = 1500  # While indexing, how often the results take in the new parts.
 
@@ -53,7 +53,7 @@ class Session(QtCore.QObject):
         self.link.stop()
 
     def say(self, text: str) -> None:
-        self.said.emit(text[:1].upper() + text[1:])
+        self.said.emit(sentence(text))
 
     def holder(self, path: Path) -> str | None:
         """The library whose folder holds this path."""

@@ -4,7 +4,6 @@ import os
 import shlex
 import subprocess
 import sys
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import FreeCAD
@@ -66,7 +65,7 @@ class Trouble(QtWidgets.QWidget):
         missing = self._session.missing
         if missing:
             self.title.setText(tr("Missing packages: {names}").format(names=", ".join(missing)))
-            advice = tr("Install this addon with the Addon Manager, which fetches them, or run this in a terminal:")
+            advice = tr("Run this in a terminal, or install the addon with the Addon Manager. Then restart FreeCAD.")
             self.text.setText("\n\n".join([*filter(None, missing.values()), advice]))
             self.command.setPlainText(pip_command(list(missing)))
         else:
@@ -77,6 +76,8 @@ class Trouble(QtWidgets.QWidget):
 
 def pip_command(packages: list[str]) -> str:
     """The command that installs packages where the Addon Manager would, in versions that suit FreeCAD's numpy."""
+    from importlib.metadata import PackageNotFoundError, version
+
     target = Path(FreeCAD.getUserAppDataDir(), "AdditionalPythonPackages", "py{}{}".format(*sys.version_info))
     try:
         pin = [f"numpy=={version('numpy')}"]

@@ -76,6 +76,11 @@ def tip(*lines: str) -> str:
     return "<qt>" + "<br>".join(html.escape(line) for line in lines if line) + "</qt>"
 
 
+def sentence(text: str) -> str:
+    """The engine's message with a capital, unless it starts with a file's name."""
+    return text[0].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
+
+
 def literal(text: str) -> str:
     """The text for a menu entry or button, where a single ampersand would mark a shortcut."""
     return text.replace("&", "&&")

@@ -20,18 +20,22 @@ FLOWS = [
 ]
 
 
+def run_flows(flows, home, scale=1):
+    """FreeCAD's finished process, and for each flow its failures and skips."""
+    paths = [FOLDER / flow for flow in flows]
+    finished = launch.run(FOLDER / "run.py", f"--junitxml={home / 'report.xml'}", *paths, home=home, scale=scale)
+    assert (home / "report.xml").exists(), finished.stdout
+    reports = {}
+    for case in ElementTree.parse(home / "report.xml").iter("testcase"):
+        reports.setdefault(f"{case.get('classname').rpartition('.')[2]}.py::{case.get('name')}", []).extend(case)
+    return finished, reports
+
+
 @pytest.fixture(scope="module")
 def visit(request, tmp_path_factory):
-    """FreeCAD's finished process, its home, and the report of each selected flow."""
     home = tmp_path_factory.mktemp("freecad")
     items = [item for item in request.session.items if getattr(item, "function", None) is test_flow]
-    flows = [FOLDER / flow for flow in [item.callspec.params["flow"] for item in items] or FLOWS[:1]]
-    finished = launch.run(FOLDER / "run.py", f"--junitxml={home / 'report.xml'}", *flows, home=home)
-    assert (home / "report.xml").exists(), finished.stdout
-    cases = ElementTree.parse(home / "report.xml").iter("testcase")
-    reports = {}
-    for case in cases:
-        reports.setdefault(f"{case.get('classname').rpartition('.')[2]}.py::{case.get('name')}", []).extend(case)
+    finished, reports = run_flows([item.callspec.params["flow"] for item in items] or FLOWS[:1], home)
     return finished, home, reports
 
 
@@ -41,6 +45,14 @@ def test_flow(visit, flow):
         if outcome.tag == "skipped":
             pytest.skip(outcome.get("message"))
         pytest.fail(outcome.text, pytrace=False)
+
+
+def test_at_200_percent(tmp_path):
+    flows = [flow for flow in FLOWS if re.search("own_pixels|drag_into|eraser_cuts", flow)]
+    _, reports = run_flows(flows, tmp_path, scale=2)
+    assert {flow: [outcome.text for outcome in outcomes] for flow, outcomes in reports.items()} == {
+        flow: [] for flow in flows
+    }
 
 
 def test_freecad_exits_cleanly(visit):

@@ -7,14 +7,24 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from sketchretrieval.errors import InputError
 from sketchretrieval.gui.backend.drawings import Readers, to_drawing, to_sketch
 from sketchretrieval.gui.backend.keeping import Keeper
-from sketchretrieval.gui.backend.values import Details, Features, Picture, Profile, Progress, Query, Results, Tile
+from sketchretrieval.gui.backend.values import (
+    Details,
+    Feature,
+    Features,
+    Picture,
+    Profile,
+    Progress,
+    Query,
+    Results,
+    Tile,
+)
 from sketchretrieval.gui.ink import Drawing, normalised
 from sketchretrieval.library.filters import Filters
 from sketchretrieval.library.home import Home
@@ -25,9 +35,6 @@ from sketchretrieval.parts import Box, Match, Part, Pose
 from sketchretrieval.render import shade
 from sketchretrieval.sketch.frame import MARGIN, SIZE
 from sketchretrieval.sketch.trace import trace
-
-if TYPE_CHECKING:
-    from sketchretrieval.cad.reuse import Feature
 
 TRACE_SIZE = 384
 WARM_UP = Query(((0j, 1 + 0j, 1 + 1j, 0j),), top=1)
@@ -77,20 +84,19 @@ class Engine(Keeper, Readers):
         )
         return Details(overlay, tuple(library.used_in(tile.part)))
 
-    def features(self, tile: Tile, known: Sequence["Feature"] | None) -> Features:
+    def features(self, tile: Tile, known: Sequence[Any] | None) -> Features:
         """`known` is for an unsaved part, whose features only the window can list."""
         from sketchretrieval.cad import reuse
 
-        features = tuple(reuse.features(tile.part) if known is None else known)
         arrays = self.library_of(tile.part).arrays(tile.part)
-        places = []
-        for feature in features:
+        features = []
+        for feature in reuse.features(tile.part) if known is None else known:
             corners = np.array(list(product(*zip(*feature.box, strict=True))))
             seen = np.clip(shade.locate(arrays, tile.pose, corners), 0, 1)
             (left, top), (right, bottom) = seen.min(axis=0).tolist(), seen.max(axis=0).tolist()
-            places.append((left, top, right, bottom))
-        overlaps = [_overlap(place, tile.pose.place) for place in places] if tile.pose.place else []
-        return Features(features, tuple(places), int(np.argmax(overlaps)) if any(overlaps) else None)
+            features.append(Feature(feature.name, feature.label, feature.kind, (left, top, right, bottom)))
+        overlaps = [_overlap(feature.place, tile.pose.place) for feature in features] if tile.pose.place else []
+        return Features(tuple(features), int(np.argmax(overlaps)) if any(overlaps) else None)
 
     def trace(self, part: Part, pose: Pose) -> Drawing:
         return self.read_strokes(trace(self.library_of(part).lines(part, pose, TRACE_SIZE)))

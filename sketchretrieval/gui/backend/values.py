@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from sketchretrieval.gui.ink import Drawing
 
 if TYPE_CHECKING:
-    from sketchretrieval.cad.reuse import Feature
     from sketchretrieval.parts import Box, Mesh, Part, Pose
 
 
@@ -86,9 +85,15 @@ class Details(NamedTuple):
     used_in: tuple[Part, ...] = ()
 
 
+class Feature(NamedTuple):
+    name: str
+    label: str
+    kind: str
+    place: Box  # Where it lies on the tile's picture.
+
+
 class Features(NamedTuple):
     features: tuple[Feature, ...] = ()
-    places: tuple[Box, ...] = ()  # Where each lies on the tile's picture.
     drawn: int | None = None  # The one at the place that a detail query matched.
 
 

@@ -1,5 +1,6 @@
 """The panel as a part of FreeCAD."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -112,6 +113,11 @@ def test_every_page_fits_280_pixels_and_is_legible_in_each_theme(user):
         assert max(shades) - min(shades) > 150
         assert user.grid.visualItemRect(user.grid.item(1)).top() == user.grid.visualItemRect(user.grid.item(0)).top()
     window.resizeDocks([dock], [width], QtCore.Qt.Horizontal)
+
+
+def test_thumbnails_have_the_screens_own_pixels(user):
+    ratio = float(os.environ["QT_SCALE_FACTOR"])
+    assert user.grid.images[0].width() == pytest.approx(5.4 * user.grid.fontMetrics().height() * ratio, abs=2)
 
 
 def test_every_icon_button_has_an_icon_and_a_tooltip(user):

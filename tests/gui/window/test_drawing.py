@@ -100,6 +100,31 @@ def test_a_touch_is_one_stroke(user):
     assert [len(stroke) for stroke in user.canvas.ink.drawing] == [3]
 
 
+@pytest.mark.skipif(QtCore.qVersion() < "6", reason="makes Qt 6 events")
+def test_a_pen_draws_once_and_its_back_erases(user):
+    def stroke(end, start, stop):
+        """Qt offers each step as a tablet event, and if that is not taken, as a mouse event."""
+        device = QtGui.QPointingDevice
+        pen = device("pen", 1, device.DeviceType.Stylus, end, device.Capability.Position, 1, 1)
+        left, none, plain = QtCore.Qt.LeftButton, QtCore.Qt.NoButton, QtCore.Qt.NoModifier
+        kind = QtCore.QEvent.Type
+        for tablet, mouse, at, button, held in (
+            (kind.TabletPress, kind.MouseButtonPress, start, left, left),
+            (kind.TabletMove, kind.MouseMove, stop, none, left),
+            (kind.TabletRelease, kind.MouseButtonRelease, stop, left, none),
+        ):
+            point = QtCore.QPointF(*at)
+            event = QtGui.QTabletEvent(tablet, pen, point, point, 1, 0, 0, 0, 0, 0, plain, button, held)
+            driver.App.sendEvent(user.canvas, event)
+            assert not event.isAccepted()
+            driver.App.sendEvent(user.canvas, QtGui.QMouseEvent(mouse, point, point, button, held, plain))
+
+    stroke(QtGui.QPointingDevice.PointerType.Pen, (20, 50), (120, 50))
+    assert len(user.canvas.ink.drawing) == 1
+    stroke(QtGui.QPointingDevice.PointerType.Eraser, (20, 50), (120, 50))
+    assert user.canvas.ink.drawing == ()
+
+
 def test_open_an_svg(user, tmp_path):
     (tmp_path / "star.svg").write_text(svg_of(shapes.STAR))
     driver.pick(user.pad.sources, "Open a picture", driver.enter(tmp_path / "star.svg"))
@@ -113,7 +138,8 @@ def test_paste_a_screenshot(user):
     if has_opencv():
         assert user.labels[0] == "Bracket"
     else:
-        assert "opencv-python-headless" in user.message
+        assert "needs OpenCV" in user.message
+        assert " opencv-python-headless numpy==" in user.message
 
 
 def test_paste_with_no_picture(user):
