@@ -2,8 +2,9 @@
 
 import sqlite3
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ from sketchretrieval.search.products import Queries
 T = TypeVar("T")
 
 CACHE = 200 << 20  # Bytes of arrays.
+READ_AHEAD_AFTER, READ_AHEAD_UP_TO = 30, 800  # Misses of one name, and shapes.
 RESCORED = 4  # Candidates that are scored exactly, for each hit asked for.
 FEW = 600  # So few packed shapes pass a filter that all of them are scored.
 
@@ -31,20 +33,32 @@ class ArrayCache:
         self._store = store
         self._arrays: OrderedDict[tuple[int, str], np.ndarray] = OrderedDict()
         self._bytes = 0
+        self._misses: Counter[str] = Counter()
         self._lock = threading.Lock()
 
-    def get(self, shape: int, name: str) -> np.ndarray:
+    def get(self, shape: int, name: str, shapes: np.ndarray) -> np.ndarray:
+        """An array. If searches keep asking a small library for `name`, that of all its `shapes` is read at once."""
         key = int(shape), name
         with self._lock:
             if key in self._arrays:
                 self._arrays.move_to_end(key)
                 return self._arrays[key]
+            self._misses[name] += 1
             with self._store.reading() as db:
-                array = self._arrays[key] = records.array(db, *key)
+                if self._misses[name] == READ_AHEAD_AFTER and len(shapes) <= READ_AHEAD_UP_TO:
+                    for other in shapes.tolist():
+                        with suppress(records.Gone):
+                            self._load(db, (other, name))
+                return self._load(db, key)
+
+    def _load(self, db: sqlite3.Connection, key: tuple[int, str]) -> np.ndarray:
+        array = self._arrays.get(key)
+        if array is None:
+            array = self._arrays[key] = records.array(db, *key)
             self._bytes += array.nbytes + 400
             while self._bytes > CACHE:
                 self._bytes -= self._arrays.popitem(last=False)[1].nbytes + 400
-            return array
+        return array
 
 
 def state(db: sqlite3.Connection) -> tuple[str, int]:
@@ -72,7 +86,7 @@ class Snapshot:
         self._among: tuple[Filters, np.ndarray] | None = None
 
     def array(self, shape: int, name: str) -> np.ndarray:
-        return self._cache.get(shape, name)
+        return self._cache.get(shape, name, self.shapes)
 
     def arrays_of(self, shape: int) -> Callable[[str], np.ndarray]:
         return partial(self.array, shape)

@@ -3,13 +3,17 @@ from concurrent.futures import Future
 import pytest
 
 from sketchretrieval import InputError, Library
+from sketchretrieval.library import derived
 from sketchretrieval.library import folder as engine
 from sketchretrieval.library.workers import Refused
 from tests.library.shapes import OUTLINES, part, save
 
 
 class Inline:
-    """Runs the real jobs in this process, which spares each update the start of a Python."""
+    """Runs the real jobs in this process, which spares each update the start of a Python.
+
+    It leaves out the last one, which only does ahead of time what a search would do when it needs it.
+    """
 
     def __init__(self, size):
         self.size = size
@@ -17,7 +21,7 @@ class Inline:
     def submit(self, limits, job, *arguments):
         future = Future()
         try:
-            future.set_result(job(*arguments))
+            future.set_result(None if job is derived.complete else job(*arguments))
         except InputError as error:
             future.set_exception(Refused(str(error)))
         return future
