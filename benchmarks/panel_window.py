@@ -23,10 +23,11 @@ class Clock(QtCore.QObject):
         super().__init__()
         self.latencies: list[float] = []
         self.gaps: list[float] = []
+        self.busy: list[float] = []  # The thread's own CPU time in each gap, which other programs cannot inflate.
         self.painted = 0.0
         self._page: Any = None
         self._pen_up: float | None = None
-        self._tick = time.perf_counter()
+        self._tick = time.perf_counter(), time.thread_time()
         self._timer = QtCore.QTimer(self, interval=TICK_MS, timerType=QtCore.Qt.PreciseTimer)
         self._timer.timeout.connect(self._ticked)
         self._timer.start()
@@ -55,8 +56,9 @@ class Clock(QtCore.QObject):
             self._pen_up = None
 
     def _ticked(self) -> None:
-        now = time.perf_counter()
-        self.gaps.append(now - self._tick)
+        now = time.perf_counter(), time.thread_time()
+        self.gaps.append(now[0] - self._tick[0])
+        self.busy.append(now[1] - self._tick[1])
         self._tick = now
 
 
@@ -93,7 +95,7 @@ def measure(visit: str, library: str, sketches: list[Any]) -> dict[str, list[flo
     clock.watch(page)
     page.pad.load(ink.normalised(tuple(tuple(complex(*point) for point in stroke) for stroke in sketches[0])))
     driver.pause(0.01)
-    activated, clock.gaps = time.perf_counter(), []
+    activated, clock.gaps, clock.busy = time.perf_counter(), [], []
     if visit == "indexing":
         session.index([library])
     driver.until(lambda: clock.painted)
@@ -107,6 +109,7 @@ def measure(visit: str, library: str, sketches: list[Any]) -> dict[str, list[flo
     return figures | {
         f"Pen up to painted, {visit}": clock.latencies,
         f"Gap in the interface thread, {visit}": clock.gaps,
+        f"CPU time of that thread in a gap, {visit}": clock.busy,
     }
 
 

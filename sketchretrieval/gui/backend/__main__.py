@@ -18,6 +18,7 @@ from typing import Any
 
 from sketchretrieval.errors import InputError
 from sketchretrieval.gui.backend import packages
+from sketchretrieval.library.workers import ONE_THREAD
 
 STOP_SECONDS = 3
 
@@ -27,6 +28,7 @@ def serve(config: Path, data: Path) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    os.environ.update(ONE_THREAD)  # The cores belong to the workers, and a search's products are small.
     writing = threading.Lock()
 
     def reply(number: int, kind: str, value: object) -> None:
