@@ -1,6 +1,6 @@
 """How well each form of a saved sketch finds its part, beside the strokes that it was made from.
 
-python -m benchmarks.pictures LIBRARY LABELLED.ndjson [--home DIR]
+python -m benchmarks.pictures LIBRARY LABELLED.ndjson [--home DIR] [--forms WORD...]
 """
 
 import argparse
@@ -29,6 +29,7 @@ def main() -> None:
     parser.add_argument("library", type=Path)
     parser.add_argument("labelled", type=Path)
     parser.add_argument("--home", type=Path, help="keep the index here; by default it is made anew and thrown away")
+    parser.add_argument("--forms", nargs="+", default=[""], help="only the forms with one of these in their name")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         library = Library(options.library, options.home or scratch)
@@ -38,6 +39,8 @@ def main() -> None:
         print("| Form | Top-1 | Top-5 | Against strokes | Refused | CPU ms to read |\n|---|--:|--:|--:|--:|--:|")
         print(f"| strokes | {first:.1f} | {five:.1f} | | | |")
         for kind, (name, form) in enumerate(FORMS.items()):
+            if not any(word in name for word in options.forms):
+                continue
             hits, times, refused = [], [], 0
             for number, query in enumerate(asked):
                 suffix, data = form(query.sketch.strokes, np.random.default_rng([1, kind, number]))

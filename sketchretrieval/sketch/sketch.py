@@ -1,6 +1,7 @@
 """A drawing as polylines, whatever it was read from."""
 
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
@@ -59,11 +60,11 @@ class Sketch:
     def from_bytes(cls, data: bytes) -> "Sketch":
         """The drawing in the bytes of a picture file."""
         try:
-            from sketchretrieval.sketch import picture
-        except ModuleNotFoundError as error:
-            if error.name != "cv2":
-                raise
+            import_module("cv2")
+        except ImportError as error:
             raise InputError("reading pictures needs OpenCV: install the package opencv-python-headless") from error
+        from sketchretrieval.sketch import picture
+
         return cls(picture.strokes(data))
 
     @classmethod
