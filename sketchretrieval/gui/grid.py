@@ -12,6 +12,7 @@ from sketchretrieval.gui.widgets import Qt, colours, em, position, tip, tr
 
 TILE_WIDTH = 7.4  # At least, in lines of text.
 THUMBNAIL = 5.4
+LEADING = 0.88
 MARK = QtGui.QColor.fromHsv(24, 240, 245)  # Drawn over shaded parts, whose colour is the same in every theme.
 
 
@@ -89,14 +90,14 @@ class Grid(QtWidgets.QListWidget):
         self.verticalScrollBar().setValue(scrolled if keep_place else 0)
 
     def sizes_chip(self, row: int) -> QtCore.QRect:
-        """The part of a family's tile that opens its sizes: the line that shows the size."""
+        """The part of a family's tile that opens its sizes: its last two lines."""
         card = self.visualRect(self.model().index(row, 0))
-        return QtCore.QRect(card.left(), card.bottom() - em(self, 2.2), card.width(), em(self, 2.2))
+        return QtCore.QRect(card.left(), card.bottom() - em(self, 2), card.width(), em(self, 2))
 
     def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
         width = self.width() - self.verticalScrollBar().sizeHint().width() - 4
         columns = max(1, width // em(self, TILE_WIDTH))
-        self.setGridSize(QtCore.QSize(width // columns, em(self, THUMBNAIL + 3.7)))
+        self.setGridSize(QtCore.QSize(width // columns, em(self, THUMBNAIL + 0.8 + 4 * LEADING)))
         self.verticalScrollBar().setSingleStep(em(self, 1.5))
         super().resizeEvent(event)
 
@@ -175,20 +176,19 @@ class _Painter(QtWidgets.QStyledItemDelegate):
 
         inner = card.adjusted(line / 7, line / 8, -line / 7, 0)
         small = QtGui.QFont(grid.font())
-        small.setPointSizeF(QtGui.QFontInfo(small).pointSizeF() * 0.85)
+        small.setPointSizeF(QtGui.QFontInfo(small).pointSizeF() * 0.88)
+        painter.setFont(small)
+        metrics, width = painter.fontMetrics(), int(inner.width())
+        sizes = [size_text(tile.part.size, gap="", figures=figures) for figures in (3, 2)]
+        size = sizes[metrics.horizontalAdvance(sizes[0]) > width]
         last = tr("{count} sizes").format(count=tile.sizes) + " ▾" if tile.sizes > 1 else source_text(tile)
-        lines = (
-            (tile.part.label, grid.font(), theme.ink),
-            (size_text(tile.part.size, gap=""), small, theme.faint),
-            (last.rpartition("/")[2], small, theme.accent if tile.sizes > 1 else theme.faint),
-        )
-        for number, (text, font, colour) in enumerate(lines):
-            fits = QtGui.QFontMetrics(font).horizontalAdvance(text) <= inner.width()
-            painter.setFont(font if fits else small)
+        names = _wrapped(" ".join(tile.part.label.split()), metrics, width)
+        lines = [(name, theme.ink) for name in names]
+        lines += [(size, theme.faint), (last.rpartition("/")[2], theme.accent if tile.sizes > 1 else theme.faint)]
+        for number, (text, colour) in enumerate(reversed(lines), 1):
             painter.setPen(colour)
-            shown = painter.fontMetrics().elidedText(" ".join(text.split()), Qt.ElideMiddle, int(inner.width()))
-            strip = QtCore.QRectF(inner.left(), area.bottom() + line * (0.1 + number * 0.95), inner.width(), line)
-            painter.drawText(strip, int(Qt.AlignCenter), shown)
+            strip = QtCore.QRectF(inner.left(), card.bottom() - line * (0.2 + number * LEADING), width, line)
+            painter.drawText(strip, int(Qt.AlignCenter), metrics.elidedText(text, Qt.ElideMiddle, width))
         if tile.score is not None:
             text = f"{tile.score:.0%}"
             badge = painter.boundingRect(inner, int(Qt.AlignRight | Qt.AlignTop), text)
@@ -197,3 +197,13 @@ class _Painter(QtWidgets.QStyledItemDelegate):
             painter.setPen(theme.faint)
             painter.drawText(badge, int(Qt.AlignCenter), text)
         painter.restore()
+
+
+def _wrapped(text: str, metrics: QtGui.QFontMetrics, width: int) -> list[str]:
+    """One line, or two that part between words if they can. The second may be too long."""
+    head = metrics.elidedText(text, Qt.ElideRight, width)
+    if head == text:
+        return [text]
+    end = max(map(head.rfind, " _-")) + 1
+    end = end if end > len(head) / 2 else len(head) - 1
+    return [text[:end].rstrip(), text[end:]]

@@ -17,9 +17,9 @@ def length_unit(millimetres: float = TYPICAL) -> tuple[float, str]:
     return factor, symbol
 
 
-def size_text(size: Sequence[float], gap: str = " ") -> str:
+def size_text(size: Sequence[float], gap: str = " ", figures: int = 3) -> str:
     factor, symbol = length_unit(max(size))
-    return f"{gap}\N{MULTIPLICATION SIGN}{gap}".join(_number(side / factor) for side in size) + f" {symbol}"
+    return f"{gap}\N{MULTIPLICATION SIGN}{gap}".join(_number(side / factor, figures) for side in size) + f" {symbol}"
 
 
 def volume_text(volume: float) -> str:
@@ -40,7 +40,7 @@ def parse_length(text: str) -> float | None:
     return quantity.Value * (1 if quantity.Unit == Units.Length else length_unit()[0])
 
 
-def _number(value: float) -> str:
-    """Three figures, or all that stand before the point."""
-    rounded = round(value) if value >= 100 else float(f"{value:.3g}")
+def _number(value: float, figures: int = 3) -> str:
+    """So many figures, or all that stand before the point."""
+    rounded = round(value) if value >= 10 ** (figures - 1) else float(f"{value:.{figures}g}")
     return f"{rounded:.10g}".replace(".", QtCore.QLocale().decimalPoint())
