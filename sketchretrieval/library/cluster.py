@@ -33,7 +33,18 @@ class Cluster:
         self.size = max(sum(self._client.nthreads().values()), 1)
 
     def submit(self, limits: Limits, job: Callable[..., T], *arguments: object) -> "Future[T]":
-        return self._executor.submit(_isolated, record.VERSION, limits, job, *arguments)
+        answer: Future[T] = Future()
+
+        def relay(done: "Future[T]") -> None:
+            try:
+                answer.set_result(done.result())
+            except InputError as error:
+                answer.set_exception(error)
+            except Exception as error:  # Dask's own: a lost scheduler, or a job that outlived too many workers.
+                answer.set_exception(InputError(f"The Dask cluster failed: {error!r}"))
+
+        self._executor.submit(_isolated, record.VERSION, limits, job, *arguments).add_done_callback(relay)
+        return answer
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)
