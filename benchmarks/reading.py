@@ -38,7 +38,7 @@ def as_displayed(path: Path) -> Any:
     before = set(FreeCAD.listDocuments())
     document = documents.opened(path)
     for name, other in FreeCAD.listDocuments().items():
-        if name not in before:
+        if name not in before and other.FileName:
             views = Archive.read(Path(other.FileName)).views
             for obj in other.Objects:
                 if obj.TypeId == "App::DocumentObjectGroup":

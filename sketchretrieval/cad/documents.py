@@ -44,7 +44,8 @@ def opened(path: Path) -> Any:
         except OSError as error:
             raise InputError(f"FreeCAD cannot open {path.name} ({error})") from error
     for name, other in FreeCAD.listDocuments().items():
-        if name not in before and FreeCAD.GuiUp and not (archive := Archive.read(Path(other.FileName))).views:
+        displayed = FreeCAD.GuiUp and name not in before and other.FileName
+        if displayed and not (archive := Archive.read(Path(other.FileName))).views:
             views.reveal(other, archive)
     return document
 

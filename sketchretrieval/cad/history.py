@@ -68,7 +68,8 @@ def staged(part: Part, shown: Sequence[Piece], move: Any) -> Iterator[tuple[Any,
 
 def transfer(root: Any, document: Any) -> Any:
     """Copy a staged part into `document`, and return its top object there."""
-    top = _duplicate(root.Document.Objects, root, document)
+    # Each after what it depends on: FreeCAD 1.0.0 cannot undo the creation of a link while its target is there.
+    top = _duplicate(FreeCAD.getDependentObjects(root.Document.Objects, 1), root, document)
     copies = _needed(top)
     _settle(document, copies)
     _recompute(document, copies)

@@ -12,6 +12,7 @@ from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Part
 
 MODES = ("copy", "link", "shape")
+_VIEW = "Gui::View3DInventor"
 
 
 def insert(
@@ -85,10 +86,12 @@ def open_source(part: Part) -> Any:
         document.recompute()
         return document
     document = source.open_document(part) if part.document else documents.opened(part.path)
-    window = _window(document)
-    if window and not window.mdiViewsOfType("Gui::View3DInventor"):
-        window.createView("Gui::View3DInventor").fitAll()
     FreeCAD.setActiveDocument(document.Name)
+    window = _window(document)
+    if window and not window.mdiViewsOfType(_VIEW):
+        FreeCAD.Gui.runCommand("Std_ViewCreate")  # FreeCAD 1.0 has no call that gives a hidden document a view.
+        for view in window.mdiViewsOfType(_VIEW):
+            view.fitAll()
     return document
 
 
@@ -105,7 +108,7 @@ def _name(part: Part) -> str:
 
 def _active_container(document: Any) -> Any:
     window = _window(document)
-    for view in window.mdiViewsOfType("Gui::View3DInventor") if window else ():
+    for view in window.mdiViewsOfType(_VIEW) if window else ():
         for key in ("assembly", "part"):
             active = view.getActiveObject(key)
             if active is not None and active.Document is document:

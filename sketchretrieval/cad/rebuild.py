@@ -35,9 +35,11 @@ def feature(old: Any, patterns: list[list[Any]], body: Any, face_name: str, seat
     on_face = Placement(sketch.Placement.inverse().multVec(point), Rotation())
     sketch.AttachmentOffset = on_face * seat.inverse() * old_sketch.Placement
     _redraw(old_sketch, sketch)
+    sketch.recompute()  # Some settings of a Hole look at its profile.
 
-    new = _alike(old, body)
+    new = body.newObject(old.TypeId, old.TypeId.split("::")[1])
     new.Profile = (sketch, [sub for sub in old.Profile[1] if sub]) if any(old.Profile[1]) else sketch
+    _copy_settings(old, new)
     if old.TypeId in ("PartDesign::Revolution", "PartDesign::Groove"):
         new.ReferenceAxis = _reference(old.ReferenceAxis, Line(old.Base, old.Axis), old_sketch, sketch, False)
     elif old.TypeId != "PartDesign::Hole":
@@ -75,12 +77,6 @@ def guides(step: Any) -> dict[str, Line]:
     """The directions, axis or plane of a pattern, by property."""
     used = (prop for prop in _GUIDES if getattr(step, prop, None) and (prop != "Direction2" or step.Occurrences2 > 1))
     return {prop: _line(getattr(step, prop), prop == "MirrorPlane") for prop in used}
-
-
-def _alike(old: Any, body: Any) -> Any:
-    new = body.newObject(old.TypeId, old.TypeId.split("::")[1])
-    _copy_settings(old, new)
-    return new
 
 
 def _copy_settings(old: Any, new: Any) -> None:

@@ -8,6 +8,7 @@ BODY = "PartDesign::Body"
 _MODELLING = ("Part", "Mesh", "Surface")
 _AIDS = {
     *("App::Line", "App::Plane", "App::Point", "App::Origin", "App::LocalCoordinateSystem"),
+    *("App::FeaturePython", "App::GeometryPython"),  # Such as a working plane; their shape is never displayed.
     *("Part::DatumLine", "Part::DatumPlane", "Part::DatumPoint", "Part::LocalCoordinateSystem"),
     *("PartDesign::Line", "PartDesign::Plane", "PartDesign::Point", "PartDesign::CoordinateSystem"),
 }

@@ -143,5 +143,7 @@ def _check(body: Any, base: Any, added: list[Any], old: Any) -> None:
         raise InputError(f"“{old.Label}” would not leave a valid solid there")
     if len(after.Solids) > len(before.Solids):
         raise InputError(f"“{old.Label}” would leave the Body in {len(after.Solids)} separate pieces")
-    if abs(after.Volume - before.Volume) <= 1e-12 * before.Volume:
+    # A Body that allows only one solid keeps one of two pieces without a word, and it may be the new one.
+    replaced = rebuild.adds(old) and not after.isInside(before.Vertexes[0].Point, 1e-5, True)
+    if replaced or abs(after.Volume - before.Volume) <= 1e-12 * before.Volume:
         raise InputError(f"“{old.Label}” would miss the Body there")

@@ -57,6 +57,7 @@ def test_a_truncated_file_is_refused_or_whole(whole, name, share):
         assert (facts.size, len(mesh.faces)) == (approx((2, 3, 4)), 12)
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::RuntimeWarning")  # trimesh, on garbled numbers.
 @pytest.mark.parametrize("name", ["a.FCStd", "a.obj", *MESHES])
 @seeded
 @given(changes=st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 255)), min_size=1, max_size=4))

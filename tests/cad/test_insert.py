@@ -65,6 +65,8 @@ def test_each_mode_is_one_undo_step_with_the_volume_and_the_source(driven, targe
     assert (FreeCAD.ActiveDocument, len(FreeCAD.listDocuments())) == (target, 2 if mode == "link" else 1)
     assert file_digest(driven.path) == driven.digest
     assert target.UndoCount == 1
+    if mode == "link" and FreeCAD.Version()[:3] == ["1", "0", "0"]:
+        pytest.skip("FreeCAD 1.0.0 cannot undo the creation of any link")
     target.undo()
     assert [one.Name for one in target.Objects] == ["Existing"]
     target.redo()
@@ -151,6 +153,8 @@ def test_an_assembly_is_copied_with_the_parts_that_it_links(doc, box, save, inde
     obj = insert(part, target, at=(0, 0, 9), notify=pytest.fail)
     assert (volume(obj), target.Box.Visibility) == (approx(18000), False)
     assert target.getDependentDocuments() == [target]
+    target.undo()
+    assert target.Objects == []
     doc.Box.Height = 1
     save(doc, "block.FCStd")
     with pytest.raises(InputError, match="changed since it was indexed"):

@@ -139,8 +139,8 @@ def test_a_pattern_that_leaves_the_face_is_left_out_with_a_word(doc, save, index
 @pytest.mark.parametrize(
     ("name", "face", "at", "reason"),
     [
-        ("Pocket", TOP, (900, 0, 20), "miss|cannot be rebuilt"),
-        ("Revolution", TOP, (900, 0, 20), "pieces|cannot be rebuilt"),
+        ("Pocket", TOP, (900, 0, 20), "miss"),
+        ("Revolution", TOP, (900, 0, 20), "pieces|miss"),
         ("Pocket", "Face9", None, "no face"),
         ("Sketch", TOP, None, "no sketch-based"),
     ],

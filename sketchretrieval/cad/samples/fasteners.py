@@ -39,7 +39,7 @@ def countersunk_screw(m: Model) -> None:
 
 
 def eye_bolt(m: Model) -> None:
-    m.turn("Shank", outline((0, -38), (5, -38), (5, -19), (11, -19), (9, -13), (0, -13)))
+    m.turn("Shank", outline((0, -38), ("Radius", -38), ("Radius", -19), (11, -19), (9, -13), (0, -13), Radius=5))
     m.across("Eye", 9, circle(38))
     m.cut("Opening", circle(21), plane="XZ")
 

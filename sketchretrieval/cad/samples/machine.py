@@ -48,7 +48,7 @@ def pillow_block(m: Model) -> None:
 
 
 def connecting_rod(m: Model) -> None:
-    m.pad("Shank", 6, outline((10, -9), (90, -5), (90, 5), (10, 9)), at=3)
+    m.pad("Shank", 6, outline((10, "-Wide"), (90, "-Narrow"), (90, "Narrow"), (10, "Wide"), Wide=9, Narrow=5), at=3)
     m.pad("Ends", 12, circle(42, name="BigEnd"), circle(22, 95, name="SmallEnd"))
     m.cut("Bores", circle(28, name="BigBore"), circle(12, 95, name="SmallBore"))
 
