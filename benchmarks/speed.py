@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -30,17 +31,13 @@ from sketchretrieval.sketch.sketch import Sketch
 T = TypeVar("T")
 
 FREECAD_ALONE = """
-import sys, FreeCAD, Part
-for path in sys.stdin.read().splitlines():
-    if path.lower().endswith(".fcstd"):
-        document = FreeCAD.openDocument(path, True)
-        shapes = [getattr(o, "Shape", None) for o in document.Objects if not o.InList]
-    else:
-        document, shapes = None, [Part.read(path)]
-    for shape in shapes:
-        if isinstance(shape, Part.Shape) and not shape.isNull() and shape.Faces:
-            import MeshPart
-            MeshPart.meshFromShape(shape, shape.BoundBox.DiagonalLength / 400, 0.35)
+import json, sys, FreeCAD, MeshPart, Part
+for path, names in json.load(sys.stdin).items():
+    document = FreeCAD.openDocument(path, True) if path.lower().endswith(".fcstd") else None
+    for shape in [Part.getShape(document.getObject(name)) for name in names] if document else [Part.read(path)]:
+        if shape.Faces:
+            deflection = shape.BoundBox.DiagonalLength / 400
+            MeshPart.meshFromShape(Shape=shape, LinearDeflection=deflection, AngularDeflection=0.35)
     if document:
         FreeCAD.closeDocument(document.Name)
 """
@@ -98,8 +95,11 @@ class Bench:
         library = Library(self.options.parts, self.work / "home")
         shutil.rmtree(self.work / "home", ignore_errors=True)
         seconds = timed(library.update)
-        paths = "\n".join(dict.fromkeys(str(part.path) for part in library.parts))
-        alone = timed(lambda: python("-c", FREECAD_ALONE, text=paths))
+        solids = defaultdict(list)
+        for part in library.parts:
+            if part.kind != "mesh":
+                solids[str(part.path)].append(part.object)
+        alone = timed(lambda: python("-c", FREECAD_ALONE, text=json.dumps(solids)))
         show(f"Cold index of {library.summary().files} files", f"{seconds:.1f} s", f"FreeCAD alone: {alone:.1f} s")
 
     def first_run(self) -> None:
