@@ -47,13 +47,13 @@ def marks(page: Page) -> tuple[np.ndarray, bool]:
         spread = np.ptp(np.quantile(channels[1, ::3, ::3][page.paper[::3, ::3]], (0.2, 0.65)))
         if spread > _MOTTLED:
             raise InputError(NO_DRAWING)
-        contrast = _without_ruling(channels, page.paper).max(axis=0)
+        contrast = _without_ruling(channels, page).max(axis=0)
     else:
         colours = zip(cv2.split(page.pixels), ground, strict=True)
         contrast = np.max(
             [cv2.absdiff(channel, np.full_like(channel, level)) for channel, level in colours], axis=0
         ) / np.float32(255)
-        dots = _everywhere(contrast[None], page.paper, _TILES)[0]  # Of a tablet's dotted page.
+        dots = _tile_peaks(contrast[None], page.paper, _TILES).min()  # Of a tablet's dotted page.
         contrast = np.maximum(contrast - dots, 0) if dots < 0.6 * contrast.max() else contrast
     if contrast.max() < FAINTEST:
         raise InputError(BLANK)
@@ -77,15 +77,19 @@ def _is_light_on_dark(pixels: np.ndarray) -> bool:
     return bool(np.median(grey) < 150 and (standing_out**3).sum() > 0)
 
 
-def _without_ruling(channels: np.ndarray, paper: np.ndarray) -> np.ndarray:
-    """Grain and ruling are what nearly every tile of the sheet shows. Ink is darker in at least one colour."""
-    peak = channels.max()
-    floor = _everywhere(channels, paper, _TILES)
+def _without_ruling(channels: np.ndarray, page: Page) -> np.ndarray:
+    """Grain and ruling are what four tiles in five of the sheet show. Ink is darker in at least one colour."""
+    paper, peak = page.paper, channels.max()
+    peaks = _tile_peaks(channels, paper, _TILES)
+    floor = np.quantile(peaks, 0.2, axis=1)
+    inkless = peaks.max(axis=0) < 0.35 * peak
+    if not page.on_desk and inkless.mean() > 0.5:  # A sheet that was not told from a white desk covers fewer tiles.
+        floor = np.maximum(floor, np.quantile(peaks[:, inkless], 0.65, axis=1))
     if floor.max() > max(0.7 * peak, 0.45):  # Not ruling, but a dense drawing that was cropped closely.
-        floor = _everywhere(channels, paper, 4 * _TILES)
+        floor = np.quantile(_tile_peaks(channels, paper, 4 * _TILES), 0.2, axis=1)
         if floor.max() > 0.7 * peak:
             raise InputError(NO_DRAWING)
-    rest = np.maximum(channels - 1.2 * floor[:, None, None], 0)
+    rest = np.maximum(channels - 1.2 * floor.astype(np.float32)[:, None, None], 0)
     if (rest.max(axis=(1, 2)) < 0.5 * floor).all():
         raise InputError(BLANK)
     if floor.max() > _RULED:
@@ -93,17 +97,12 @@ def _without_ruling(channels: np.ndarray, paper: np.ndarray) -> np.ndarray:
     return rest
 
 
-def _everywhere(channels: np.ndarray, paper: np.ndarray, tiles: int) -> np.ndarray:
-    """For each colour, the darkness that four tiles in five reach."""
+def _tile_peaks(channels: np.ndarray, paper: np.ndarray, tiles: int) -> np.ndarray:
+    """For each colour, the darkest pixel of each tile that lies on the sheet."""
     rows, columns = (np.arange(0, side, max(side // tiles, 1))[:tiles] for side in paper.shape)
     peaks = np.maximum.reduceat(np.maximum.reduceat(channels, columns, axis=2), rows, axis=1)
     whole = np.minimum.reduceat(np.minimum.reduceat(paper, columns, axis=1), rows, axis=0)
-    peaks = peaks[:, whole if whole.any() else ~whole]
-    floor = np.quantile(peaks, 0.2, axis=1)
-    inkless = peaks.max(axis=0) < 0.5 * peaks.max()
-    if inkless.mean() > 0.5:  # A sheet that was not told from a white desk covers fewer tiles.
-        floor = np.maximum(floor, np.quantile(peaks[:, inkless], 0.65, axis=1))
-    return floor.astype(np.float32)
+    return peaks[:, whole if whole.any() else ~whole]
 
 
 def _erase_margins(channels: np.ndarray, paper: np.ndarray) -> None:

@@ -89,6 +89,12 @@ def test_a_filled_shape_is_read_as_its_outline(ink, ground):
     assert apart(Sketch.from_bytes(saved(image)), Sketch([OUTLINE])) <= 2
 
 
+def test_faint_lines_outlast_a_bold_blot():
+    image = drawn(page(size=(420, 320)), at=(10, 10), ink=(160, 160, 160), width=2)
+    ImageDraw.Draw(image).line((10, 100, 10, 110), "black", 4)
+    assert apart(Sketch.from_bytes(saved(image)), BRACKET) <= 2.3
+
+
 def test_a_shadow_across_the_drawing_is_not_the_edge_of_a_sheet():
     pixels = np.array(drawn(page((240, 240, 235))), float)
     pixels[:, :280] *= 0.55
