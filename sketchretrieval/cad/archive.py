@@ -75,8 +75,8 @@ class Archive:
 
     def __init__(self, data: bytes, path: Path) -> None:
         self._zip = unzip(data, "FreeCAD document")
-        comment = self._zip.comment
-        self.path = Path(os.fsdecode(comment.removeprefix(ORIGIN))) if comment.startswith(ORIGIN) else path
+        origin = os.fsdecode(self._zip.comment.partition(ORIGIN)[2])
+        self.path = Path(origin) if origin and not is_remote(origin) else path
         self._members = {info.filename: info.file_size for info in self._zip.infolist()}
         root = self._xml("Document.xml")
         self.document = _stored(root, "")
@@ -133,6 +133,11 @@ class Archive:
             return ElementTree.fromstring(self._read(member))
         except (ElementTree.ParseError, LookupError, ValueError) as error:
             raise InputError(f"it is damaged: {member} is not valid XML ({error})") from error
+
+
+def is_remote(path: str) -> bool:
+    """Whether a path names another computer. Even asking if it exists would hand that one the user's credentials."""
+    return path.replace("\\", "/").startswith("//")
 
 
 def unzip(data: bytes, kind: str) -> zipfile.ZipFile:

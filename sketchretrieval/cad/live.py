@@ -29,7 +29,7 @@ def snapshot(document: Any, folder: Path) -> Path:
 
 
 def archive_of(document: Any) -> Archive:
-    return Archive(_packed(document), Path(document.Name))
+    return Archive(_packed(document), Path(os.path.abspath(document.FileName or document.Name)))
 
 
 def mesh_of(obj: Any) -> Mesh:

@@ -27,7 +27,8 @@ def move(pieces: Sequence[Piece], document: Any, target: tuple[Any, str] | None,
     if isinstance(element, Part.Edge) and isinstance(element.Curve, Part.Circle) and target:
         return _into_circle(pieces, mesh, element, _outward(element, *target))
     if isinstance(element, Part.Face) and (normal := plane_normal(element)):
-        point = element.CenterOfMass if at is None else Vector(*at).projectToPlane(element.CenterOfMass, normal)
+        middle = element.Placement.Base if element.isInfinite() else element.CenterOfMass  # A datum plane has none.
+        point = middle if at is None else Vector(*at).projectToPlane(middle, normal)
         return _between(*_foot(mesh), point, normal)
     low, high = triangles.corners(mesh)
     if at is not None:

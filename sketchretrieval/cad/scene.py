@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchretrieval.cad import limits, results, stored
-from sketchretrieval.cad.archive import Archive, Reference, Stored
+from sketchretrieval.cad.archive import Archive, Reference, Stored, is_remote
 from sketchretrieval.cad.pieces import Geometry, Piece, matrix_of, placed
 from sketchretrieval.errors import InputError
 
@@ -128,8 +128,7 @@ class Scene:
             if path in self.unreadable:
                 return None
             try:
-                # Even asking whether \\host\share exists would hand that host the user's credentials.
-                if str(path).startswith(("\\\\", "//")) and path.anchor != archive.path.anchor:
+                if is_remote(str(path)) and path.anchor != archive.path.anchor:
                     raise InputError("it is on another computer")
                 if not path.is_file():
                     raise InputError("it is missing")

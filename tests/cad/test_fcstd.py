@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+import zipfile
 
 import FreeCAD
 import Mesh
@@ -12,7 +13,7 @@ import pytest
 from FreeCAD import Placement, Rotation, Vector
 from pytest import approx
 
-from sketchretrieval.cad import limits, pieces
+from sketchretrieval.cad import archive, limits, pieces
 from sketchretrieval.cad.samples.model import Model
 from sketchretrieval.cad.samples.profiles import circle, rectangle
 from sketchretrieval.errors import InputError
@@ -197,6 +198,14 @@ def test_a_missing_linked_file_is_named(linked_files):
     linked_files[1].unlink()
     with pytest.raises(InputError, match=r"links to block\.FCStd: it is missing"):
         readers.read(linked_files[0])
+
+
+def test_a_file_cannot_claim_to_lie_on_another_computer(doc, box, save):
+    box(doc)
+    path = save(doc)
+    with zipfile.ZipFile(path, "a") as packed:
+        packed.comment = archive.ORIGIN + b"//localhost/share/part.FCStd"
+    assert archive.Archive.read(path).path == path
 
 
 def test_links_in_a_circle_are_refused(doc, box, save, rewrite):

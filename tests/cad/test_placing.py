@@ -74,3 +74,11 @@ def test_parts_in_a_container_line_up_without_touching(doc, sample):
     shelf, washer = doc.addObject("App::Part", "Shelf"), sample("Washer")
     boxes = [insert(washer, doc, container=shelf).Shape.BoundBox for _ in range(3)]
     assert boxes[0].XMax < boxes[1].XMin < boxes[1].XMax < boxes[2].XMin
+
+
+def test_a_datum_plane_serves_as_a_face(base, sample):
+    plane = base.newObject("PartDesign::Plane", "Datum")
+    plane.Placement.Base = Vector(3, 4, 50)
+    base.Document.recompute()
+    box = on_plate(insert(sample("Washer"), base.Document, target=(plane, "")))
+    assert (box.Center.x, box.Center.y, box.ZMin) == approx((3, 4, 50), abs=0.05)
