@@ -193,6 +193,7 @@ class _Painter(QtWidgets.QStyledItemDelegate):
             text = f"{tile.score:.0%}"
             badge = painter.boundingRect(inner, int(Qt.AlignRight | Qt.AlignTop), text)
             painter.setPen(Qt.NoPen)
+            painter.setBrush(theme.paper)
             painter.drawRoundedRect(badge.adjusted(-2, 0, 1, 0), 3, 3)
             painter.setPen(theme.faint)
             painter.drawText(badge, int(Qt.AlignCenter), text)
