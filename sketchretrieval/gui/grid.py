@@ -95,7 +95,11 @@ class Grid(QtWidgets.QListWidget):
         return QtCore.QRect(card.left(), card.bottom() - em(self, 2), card.width(), em(self, 2))
 
     def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
-        width = self.width() - self.verticalScrollBar().sizeHint().width() - 4
+        # Qt keeps room for a scroll bar and its frame, whether it shows or not.
+        style, bar = self.style(), self.verticalScrollBar()
+        room = max(bar.sizeHint().width(), style.pixelMetric(QtWidgets.QStyle.PM_ScrollBarExtent, None, bar))
+        room += 2 * style.pixelMetric(QtWidgets.QStyle.PM_DefaultFrameWidth, None, self)
+        width = self.maximumViewportSize().width() - room - 2
         columns = max(1, width // em(self, TILE_WIDTH))
         self.setGridSize(QtCore.QSize(width // columns, em(self, THUMBNAIL + 0.8 + 4 * LEADING)))
         self.verticalScrollBar().setSingleStep(em(self, 1.5))
