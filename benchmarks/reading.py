@@ -20,7 +20,6 @@ import numpy as np
 import Part
 
 from sketchretrieval.cad import documents, live
-from sketchretrieval.cad.archive import Archive
 from sketchretrieval.cad.exchange import WHOLE
 from sketchretrieval.errors import InputError
 from sketchretrieval.library import readers
@@ -31,20 +30,11 @@ VOLUME_TOLERANCE = 1e-3
 
 
 def as_displayed(path: Path) -> Any:
-    """The open document, set up so that `Part.getShape` gives what the window would show.
-
-    Without a window FreeCAD ignores an old file's visibility, and it counts what lies in a folder twice.
-    """
-    before = set(FreeCAD.listDocuments())
+    """The open document, with its folders emptied: `Part.getShape` counts what lies in one twice."""
     document = documents.opened(path)
-    for name, other in FreeCAD.listDocuments().items():
-        if name not in before and other.FileName:
-            views = Archive.read(Path(other.FileName)).views
-            for obj in other.Objects:
-                if obj.TypeId == "App::DocumentObjectGroup":
-                    obj.Group = []
-                if obj.Name in views:
-                    obj.Visibility = views[obj.Name].text("Visibility") != "false"
+    for other in FreeCAD.listDocuments().values():
+        for folder in other.findObjects("App::DocumentObjectGroup"):
+            folder.Group = []
     return document
 
 
@@ -105,7 +95,7 @@ def tessellate_alone(path: Path, names: list[str]) -> None:
     """The baseline: open a file, and mesh its parts at 1/400 of the diagonal and 0.35 rad."""
     with documents.tidy():
         if path.suffix.lower() == ".fcstd":
-            document = documents.opened(path)
+            document = FreeCAD.openDocument(str(path))
             shapes = [Part.getShape(document.getObject(name)) for name in names]
         else:
             shapes = [Part.read(str(path))]

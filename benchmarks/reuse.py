@@ -17,6 +17,7 @@ from typing import Any
 import FreeCAD
 import numpy as np
 
+from benchmarks.reading import as_displayed
 from sketchretrieval import parts
 from sketchretrieval.cad import documents, history, live
 from sketchretrieval.cad.insert import MODES, insert
@@ -59,6 +60,8 @@ def try_insert(part: parts.Part, mode: str, path: Path) -> tuple[str, str, float
     seconds = time.perf_counter() - start
     name = obj.Name
     document.recompute()
+    if mode == "link":
+        as_displayed(part.path)
     if not math.isclose(volume(obj), part.volume, rel_tol=1e-3):
         return "WRONG VOLUME", f"{volume(obj)} for {part.volume}", seconds
     document.save()

@@ -44,9 +44,8 @@ def opened(path: Path) -> Any:
         except OSError as error:
             raise InputError(f"FreeCAD cannot open {path.name} ({error})") from error
     for name, other in FreeCAD.listDocuments().items():
-        displayed = FreeCAD.GuiUp and name not in before and other.FileName
-        if displayed and not (archive := Archive.read(Path(other.FileName))).views:
-            views.reveal(other, archive)
+        if name not in before and other.FileName:
+            views.reveal(other, Archive.read(Path(other.FileName)))
     return document
 
 

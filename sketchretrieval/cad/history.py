@@ -16,7 +16,7 @@ from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Part
 
 _REFERRERS = ("PartDesign::DressUp", "Part::FilletBase", "Part::Part2DObject", "Part::Datum")
-_SETTLING = 2  # With the full recompute that follows, three: from the third on, the names stay the same.
+_SETTLING = 12  # Most passes. Each settles about one more feature of a chain.
 
 
 @contextmanager
@@ -127,8 +127,15 @@ def _settle(document: Any, objects: list[Any]) -> None:
     """
     referrers = (obj for obj in objects if any(map(obj.isDerivedFrom, _REFERRERS)))
     named = list({base for obj in referrers for base in obj.OutList if base.isDerivedFrom("Part::Feature")})
-    for _ in range(_SETTLING if named else 0):
-        _recompute(document, FreeCAD.getDependentObjects(named, 0))
+    unsettled = [obj for obj in FreeCAD.getDependentObjects(named, 0) if obj.isDerivedFrom("Part::Feature")]
+    for _ in range(_SETTLING):
+        before = {obj: obj.Shape.ElementMap for obj in unsettled}
+        for obj in unsettled:
+            obj.touch()
+        if unsettled:
+            document.recompute(named)
+        renamed = {obj for obj in unsettled if obj.Shape.ElementMap != before[obj]}
+        unsettled = [obj for obj in unsettled if obj in renamed or not renamed.isdisjoint(obj.OutListRecursive)]
 
 
 def _recompute(document: Any, objects: list[Any]) -> None:

@@ -3,6 +3,8 @@
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+import FreeCAD
+
 from sketchretrieval.cad.archive import Archive
 
 
@@ -24,9 +26,15 @@ def view_data(document: Any) -> bytes:
 
 
 def reveal(document: Any, archive: Archive) -> None:
-    """Show what `archive` says is visible, and of a Body only its tip."""
+    """Show what `archive` says is visible, and of a Body only its tip, where FreeCAD has not.
+
+    With a window it hides all of a file that has no view data; without one it shows all of a file from before 0.19.
+    """
+    if bool(FreeCAD.GuiUp) == bool(archive.views):
+        return
     for obj in document.Objects:
-        if obj.ViewObject and obj.Name in archive.objects and not obj.isDerivedFrom("App::Origin"):
+        if obj.Name in archive.objects and not obj.isDerivedFrom("App::Origin"):
             owner = obj.getParentGeoFeatureGroup()
             obj.Visibility = archive.visible(archive.objects[obj.Name]) and getattr(owner, "Tip", obj) is obj
-            obj.ViewObject.Document.Modified = False
+            if obj.ViewObject:
+                obj.ViewObject.Document.Modified = False

@@ -83,19 +83,24 @@ def test_two_copies_are_independent_and_bring_only_what_they_need(driven, target
     assert (volume(first), volume(second)) == approx((5 * AREA, 9 * AREA))
 
 
-def test_a_fillet_survives_a_save_and_the_first_edit(doc, save, indexed, target):
+def test_fillets_survive_a_save_and_the_first_edit(doc, save, indexed, target):
     model = Model(doc, "Block")
     pad = model.pad("Block", 5, rectangle(20, 20))
     doc.recompute()
     model.body.newObject("PartDesign::Fillet", "Fillet").Base = (pad, ["Edge2"])
+    doc.recompute()
+    upright = (
+        n for n, edge in enumerate(doc.Fillet.Shape.Edges, 1) if edge.CenterOfMass.isEqual(Vector(-10, 10, 2.5), 1e-6)
+    )
+    model.body.newObject("PartDesign::Fillet", "Second").Base = (doc.Fillet, [f"Edge{next(upright)}"])
     part = indexed(save(doc))
     insert(part, target)
     part.path.unlink()
     reopened = FreeCAD.openDocument(str(save(target, "target.FCStd")))
     reopened.Pad.Length = 10
     reopened.recompute()
-    assert reopened.Fillet.isValid()
-    assert volume(reopened.Body) == approx(10 * (400 - 1 + math.pi / 4))
+    assert reopened.Fillet.isValid() and reopened.Second.isValid()
+    assert volume(reopened.Body) == approx(10 * (400 - 2 + math.pi / 2))
 
 
 @pytest.fixture

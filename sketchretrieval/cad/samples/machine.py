@@ -11,7 +11,7 @@ def _keyed_bore(m: Model, diameter: float) -> None:
 
 def spur_gear(m: Model) -> None:
     m.pad("Blank", 10, circle(54))
-    gap = outline((21, "-Root", -12), (27.5, "-Tip"), (27.5, "Tip", -12), (21, "Root"), Root=1.5, Tip=4)
+    gap = outline((21, "-Root", -12), (29, "-Tip"), (29, "Tip", -12), (21, "Root"), Root=1.5, Tip=5)
     m.around(m.cut("Tooth gap", gap), 16)
     _keyed_bore(m, 14)
 
