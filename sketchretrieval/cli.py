@@ -171,7 +171,7 @@ def _search(library: "Library", options: argparse.Namespace) -> None:
         print(_plain(name) + ("" if any(match.close for match in matches) else ": nothing in the library is close"))
         for place, match in enumerate(matches, 1):
             also = f"  (also {', '.join(match.part.also)})" if match.part.also else ""
-            print(_plain(f"{place:4}  {match.score:.2f}  {match.part.label}  {match.part.file}{also}"))
+            print(_plain(f"{place:4}  {match.score:.2f}  {match.part.name}  {match.part.file}{also}"))
 
 
 def _queries(library: "Library", path: str) -> Iterator[tuple[str, Callable[..., list["Match"]]]]:

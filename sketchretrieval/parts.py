@@ -54,6 +54,11 @@ class Part(Facts):
     def path(self) -> Path:
         return self.root / self.file
 
+    @property
+    def name(self) -> str:
+        """An object that was never renamed, such as "Body" or "Cut002", is better known by its file."""
+        return self.path.stem if self.label == self.object and not self.document else self.label
+
 
 @dataclass(frozen=True)
 class Pose:

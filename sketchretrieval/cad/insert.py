@@ -1,7 +1,6 @@
 """Putting an indexed part into a document, as native objects and in one undo step."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import FreeCAD
@@ -44,11 +43,11 @@ def insert(
         move = placing.frame_of(container).inverse() * move
 
     def commit(add: Callable[[], Any], move: Any) -> Any:
-        with documents.transaction(document, f"Insert {_name(part)}") as added:
+        with documents.transaction(document, f"Insert {part.name}") as added:
             obj = add()
             if move is not None:
                 obj.Placement = move * obj.Placement
-            obj.Label = _name(part)
+            obj.Label = part.name
             source.record(obj, part)
             new = added()
             if container is not None:
@@ -68,10 +67,10 @@ def insert(
             with history.staged(part, pieces, move) as (root, frozen):
                 obj = commit(lambda: history.transfer(root, document), None)
         except InputError as error:
-            notify(f"“{_name(part)}” is inserted without its history: {error}.")
+            notify(f"“{part.name}” is inserted without its history: {error}.")
         else:
             if frozen:
-                notify(f"“{_name(part)}” has its saved values in place of formulas, which now give another shape.")
+                notify(f"“{part.name}” has its saved values in place of formulas, which now give another shape.")
             return obj
     add = _plain_adder(part, mode, as_body)
     return commit(lambda: add(document, pieces), move)
@@ -99,11 +98,6 @@ def _plain_adder(part: Part, mode: str, as_body: bool) -> Callable[[Any, list[Pi
     if mode == "shape":
         return plain.add_body if as_body else plain.add_shape
     return plain.add_mesh if part.kind == "mesh" else plain.add_shape
-
-
-def _name(part: Part) -> str:
-    """An object that was never renamed, such as "Body" or "Cut002", is better known by its file."""
-    return Path(part.file).stem if part.label == part.object and not part.document else part.label
 
 
 def _active_container(document: Any) -> Any:

@@ -140,7 +140,7 @@ class Actions(QtWidgets.QWidget):
         def fill(family: list[Part], menu: QtWidgets.QMenu) -> None:
             listed = [
                 (
-                    f"{part.label}\t{size_text(part.size)}",
+                    f"{part.name}\t{size_text(part.size)}",
                     partial(choose, part),
                     part.file,
                     part.shape == tile.part.shape,

@@ -30,7 +30,7 @@ class DetailsPage(QtWidgets.QWidget):
         self._session, self.tile = session, tile
         self._details, self._features = Details(), Features()
         self.back = tool("back", tr("Back to the search (Esc)"), self.closed.emit)
-        self.title = label(tile.part.label, bold=True)
+        self.title = label(tile.part.name, bold=True)
         self.preview = Preview(session.link, tile)
         self.overlay = QtWidgets.QCheckBox(tr("Show my sketch"), checked=True, enabled=False)
         self.trace = button(
@@ -84,8 +84,8 @@ class DetailsPage(QtWidgets.QWidget):
         self._details = details
         self.overlay.setEnabled(bool(details.overlay))
         for user in details.used_in:
-            item = QtWidgets.QListWidgetItem(f"{user.label} · {user.file}", self.users)
-            item.setToolTip(tip(user.label, user.file, tr("Double-click to open it")))
+            item = QtWidgets.QListWidgetItem(f"{user.name} · {user.file}", self.users)
+            item.setToolTip(tip(user.name, user.file, tr("Double-click to open it")))
         self.users.setFixedHeight(min(5, self.users.count()) * max(0, self.users.sizeHintForRow(0)) + em(self, 0.6))
         self._used_in.setVisible(bool(details.used_in))
         self._decorate()

@@ -81,10 +81,10 @@ class Grid(QtWidgets.QListWidget):
         self.tiles, self.images = list(tiles), [image_of(tile.picture) for tile in tiles]
         self.clear()
         for tile in tiles:
-            item = QtWidgets.QListWidgetItem(tile.part.label, self)
+            item = QtWidgets.QListWidgetItem(tile.part.name, self)
             score = "" if tile.score is None else tr("Resemblance: {score:.0%}").format(score=tile.score)
             also = [tr("Also in {file}").format(file=file) for file in tile.part.also[:5]]
-            item.setToolTip(tip(tile.part.label, size_text(tile.part.size), source_text(tile), *also, score))
+            item.setToolTip(tip(tile.part.name, size_text(tile.part.size), source_text(tile), *also, score))
         self.setCurrentRow(min(current, len(tiles) - 1))
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled if keep_place else 0)
@@ -186,7 +186,7 @@ class _Painter(QtWidgets.QStyledItemDelegate):
         sizes = [size_text(tile.part.size, gap="", figures=figures) for figures in (3, 2)]
         size = sizes[metrics.horizontalAdvance(sizes[0]) > width]
         last = tr("{count} sizes").format(count=tile.sizes) + " ▾" if tile.sizes > 1 else source_text(tile)
-        names = _wrapped(" ".join(tile.part.label.split()), metrics, width)
+        names = _wrapped(" ".join(tile.part.name.split()), metrics, width)
         lines = [(name, theme.ink) for name in names]
         lines += [(size, theme.faint), (last.rpartition("/")[2], theme.accent if tile.sizes > 1 else theme.faint)]
         for number, (text, colour) in enumerate(reversed(lines), 1):
