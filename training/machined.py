@@ -105,7 +105,8 @@ def section(dice: Dice) -> Manifold:
         shape = sum((cell.translate((0.999 * i, 0)) for i in range(1, dice.pick([1, 1, 2, 3]))), cell)
     elif kind == 1:
         shape = rectangle(1, wall).translate((0, -height / 2))
-        for x in dice.pick([[0], [-0.5], [-0.5, 0.5], np.linspace(-0.5, 0.5, dice.repeats(3, 9)).tolist()]):
+        webs: list[list[float]] = [[0], [-0.5], [-0.5, 0.5], np.linspace(-0.5, 0.5, dice.repeats(3, 9)).tolist()]
+        for x in dice.pick(webs):
             shape += rectangle(wall * 0.7, height).translate((x * (1 - wall * 0.7), 0))
         if dice.chance(0.4):
             shape += rectangle(1, wall).translate((0, height / 2))

@@ -11,7 +11,7 @@ from sketchretrieval.render.model import prepare
 from sketchretrieval.render.views import CAMERAS, KINDS, STRAIGHT
 from sketchretrieval.sketch.frame import pack
 
-VERSION = f"5-{papers.version()}-{encoder.VERSION}"
+VERSION = f"6-{papers.version()}-{encoder.VERSION}"
 TABLES = ("views", "details")
 SCALE = 380  # Stored int8 steps in one unit of a view's vector.
 DETAIL_SCALE = 190

@@ -12,9 +12,9 @@ from sketchretrieval.search.readings import Readings
 from sketchretrieval.search.weights import QUICK, Cues, weigh
 
 CANDIDATES = 80  # Shapes that get the quick cues.
-SHAPES = 40  # Of those, the ones that are aligned.
-POSES = 64
-_SECOND_THOUGHTS = 0.3  # The logit by which each further view of a shape starts behind.
+SHAPES = 36  # Of those, the ones whose likeliest pose is aligned.
+_LOOK_ALIKES = 36  # Views that are aligned for their looks alone, however unlikely it is that anyone draws them.
+_OF_ONE_SHAPE = 4
 
 
 class Shortlist(NamedTuple):
@@ -34,25 +34,29 @@ def nearest(index: Index, readings: Readings, count: int, among: np.ndarray | No
 
 
 def shortlist(index: Index, shapes: np.ndarray, readings: Readings, pinned: np.ndarray) -> Shortlist:
-    """The best pose of each of the best `shapes` and of all the `pinned` ones, then the runners-up."""
+    """The likeliest pose of each of the best `shapes` and the `pinned` ones, and the poses most like the sketch."""
     views = Views.of(index, np.union1d(shapes, pinned))
     quick = cues.quick(views, readings)
-    logits = weigh(quick, QUICK)
-    reading, best = logits.argmax(axis=1), logits.max(axis=1)
-    order = np.lexsort((-best, views.shapes))
-    place = np.arange(len(order)) - np.searchsorted(views.shapes[order], views.shapes[order])
-    merit = best[order] - place * _SECOND_THOUGHTS
-    ranked = np.argsort(-merit, kind="stable")
-    firsts, others = order[ranked[place[ranked] == 0]], order[ranked[place[ranked] > 0]]
-    firsts = firsts[(np.arange(len(firsts)) < SHAPES) | np.isin(views.shapes[firsts], pinned)]
-    kept = np.concatenate([firsts, others[np.isin(views.shapes[others], views.shapes[firsts])][: POSES - SHAPES]])
-    found = {name: np.broadcast_to(cue, logits.shape)[kept, reading[kept]] for name, cue in quick.items()}
-    found |= cues.aligned(index, views.shapes[kept], views.rows[kept], readings.fields[reading[kept]])
-    return Shortlist(views.shapes[kept], views.rows[kept], reading[kept], views.codes[kept], found)
+    likely = _leaders(weigh(quick, QUICK), views.shapes, 1)
+    likely = likely[(np.arange(len(likely)) < SHAPES) | np.isin(views.shapes[likely[:, 0]], pinned)]
+    alike = _leaders(quick["encoder"] + quick["orientation"], views.shapes, _OF_ONE_SHAPE)[:_LOOK_ALIKES]
+    view, reading = np.unique(np.concatenate([likely, alike]), axis=0).T
+    found = {name: np.broadcast_to(cue, quick["encoder"].shape)[view, reading] for name, cue in quick.items()}
+    found |= cues.aligned(index, views.shapes[view], views.rows[view], readings.fields[reading])
+    return Shortlist(views.shapes[view], views.rows[view], reading, views.codes[view], found)
 
 
 def by_shape(shapes: np.ndarray, logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each shape's best pose, and its logit: all its poses count, the best by far the most."""
+    """Each shape's best pose, and the logit of all its poses together."""
     order = np.lexsort((-logits, shapes))
     starts = np.flatnonzero(np.diff(shapes[order], prepend=-1))
-    return order[starts], np.logaddexp.reduceat(2.0 * logits[order].astype(float), starts) / 2
+    return order[starts], np.logaddexp.reduceat(logits[order].astype(float), starts)
+
+
+def _leaders(scores: np.ndarray, shapes: np.ndarray, most: int) -> np.ndarray:
+    """From (views, readings) scores, rows of a view and its best reading: best first, and `most` of a shape."""
+    best = scores.max(axis=1)
+    order = np.lexsort((-best, shapes))
+    views = order[np.arange(len(order)) - np.searchsorted(shapes[order], shapes[order]) < most]
+    views = views[np.argsort(-best[views], kind="stable")]
+    return np.column_stack([views, scores[views].argmax(axis=1)])
