@@ -55,8 +55,8 @@ def test_a_worker_started_from_inside_freecad_finds_freecad_and_this_package(mon
 
 
 def test_user_files_lie_in_freecads_folders():
-    assert paths.config_dir().parent.samefile(FreeCAD.getUserConfigDir())
-    assert paths.data_dir().parent.samefile(FreeCAD.getUserAppDataDir())
+    assert paths.config_dir().parent == Path(FreeCAD.getUserConfigDir())
+    assert paths.data_dir().parent == Path(FreeCAD.getUserAppDataDir())
 
 
 def test_freecad_is_always_imported_before_part():
