@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchmarks import labelled, variations
-from benchmarks.labelled import Labelled
 from sketchretrieval import Library
-from sketchretrieval.evaluate.queries import Query
+from sketchretrieval.evaluate.queries import Labelled, Query
 from sketchretrieval.render import preview
 
 METHODS = ("fused", "encoder", "orientation", "words", "skeleton")

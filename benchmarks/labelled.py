@@ -2,19 +2,13 @@
 
 import argparse
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmarks import variations
 from sketchretrieval import Library
 from sketchretrieval.evaluate import queries
-from sketchretrieval.evaluate.queries import Query
+from sketchretrieval.evaluate.queries import Labelled
 
 SOURCES = {"parts": "parts/sketches.ndjson", "tuberlin": "shrec13/tuberlin", "quickdraw": "shrec13/quickdraw"}
-
-
-class Labelled(NamedTuple):
-    library: Library
-    queries: list[Query]
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:

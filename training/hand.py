@@ -35,17 +35,25 @@ def wobbles(folder: Path) -> np.ndarray:
 
 def sketch(rows: np.ndarray, manner: Manner, bank: np.ndarray, seed: int) -> np.ndarray:
     """A framed line image of the strokes from `pen`."""
-    points, starts = _draw(rows, manner, bank, seed)
+    points, starts = _draw(rows, manner, bank, seed, False)
     return frame_points(points, np.append(np.flatnonzero(starts)[1:], len(points)))
 
 
+def strokes(rows: np.ndarray, manner: Manner, bank: np.ndarray, seed: int, careful: bool) -> list[np.ndarray]:
+    """A drawing as polylines. A `careful` one is steady, and finished."""
+    points, starts = _draw(rows, manner, bank, seed, careful)
+    return np.split(points, np.flatnonzero(starts)[1:])
+
+
 @njit(cache=True)
-def _draw(rows: np.ndarray, manner: Manner, bank: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _draw(
+    rows: np.ndarray, manner: Manner, bank: np.ndarray, seed: int, careful: bool
+) -> tuple[np.ndarray, np.ndarray]:
     np.random.seed(seed)
-    slop = uniform(0.3, 1.5) if manner.free or random() < 0.2 else uniform(0.1, 0.6)
+    slop = uniform(0.3, 1.5) if not careful and (manner.free or random() < 0.2) else uniform(0.1, 0.6)
     ink, starts = np.empty(_ROOM, np.complex128), np.zeros(_ROOM, np.bool_)
     count = _redraw(rows, manner, slop, bank, ink, starts)
-    if random() < (0.04 if manner.free else 0.27):
+    if not careful and random() < (0.04 if manner.free else 0.27):
         count = max(min(count, 30), int(count * uniform(0.35, 0.7)))
     else:
         count = _decorate(ink, starts, count, manner.free, manner.straight)

@@ -21,7 +21,7 @@ _DOUBLED = np.array([np.cos(2 * _ANGLES), np.sin(2 * _ANGLES)], np.float32)
 
 def fields(grey: np.ndarray) -> np.ndarray:
     """Gradient strength in (n, s, s) grey images, as (n, DIRECTIONS, s / CELL, s / CELL)."""
-    return _gather(np.array(grey, np.float32, order="C"), _DOUBLED)
+    return _gather(np.require(grey, np.float32, ["C", "W"]), _DOUBLED)
 
 
 def turned_maps(fields: np.ndarray) -> np.ndarray:
@@ -72,20 +72,31 @@ _SOURCES = [_sources(turn) for turn in range(TURNS)]
 def _gather(grey: np.ndarray, doubled: np.ndarray) -> np.ndarray:
     count, size, _ = grey.shape
     field = np.zeros((count, DIRECTIONS, size // CELL, size // CELL), np.float32)
-    gx, gy = np.zeros(size, np.float32), np.zeros(size, np.float32)
+    cosines, sines, strengths = np.zeros(size, np.float32), np.zeros(size, np.float32), np.zeros(size, np.float32)
+    band = np.zeros((DIRECTIONS, size), np.float32)  # The sums down one row of cells.
     for n in range(count):
-        for y in range(1, size - 1):
-            above, row, below = grey[n, y - 1], grey[n, y], grey[n, y + 1]
-            for x in range(size - 2):
-                falling, rising = below[x + 2] - above[x], above[x + 2] - below[x]
-                gx[x + 1] = falling + rising + 2 * (row[x + 2] - row[x])
-                gy[x + 1] = falling - rising + 2 * (below[x + 1] - above[x + 1])
-            for x in range(1, size - 1):
-                square = gx[x] * gx[x] + gy[x] * gy[x]
-                if square > 1e-3:
-                    cosine, sine = (gx[x] * gx[x] - gy[x] * gy[x]) / square, 2 * gx[x] * gy[x] / square
-                    strength = np.sqrt(square)
-                    for k in range(DIRECTIONS):
-                        share = max(cosine * doubled[0, k] + sine * doubled[1, k], 0)
-                        field[n, k, y // CELL, x // CELL] += strength * share * share
+        for y in range(1, size):
+            if y < size - 1:
+                above, row, below = grey[n, y - 1], grey[n, y], grey[n, y + 1]
+                for x in range(size - 2):
+                    falling, rising = below[x + 2] - above[x], above[x + 2] - below[x]
+                    gx = falling + rising + np.float32(2) * (row[x + 2] - row[x])
+                    gy = falling - rising + np.float32(2) * (below[x + 1] - above[x + 1])
+                    square = gx * gx + gy * gy + np.float32(1e-12)
+                    cosines[x + 1], sines[x + 1] = (gx * gx - gy * gy) / square, (gx + gx) * gy / square
+                    strengths[x + 1] = np.sqrt(square) if square > np.float32(1e-3) else np.float32(0)
+                for k in range(DIRECTIONS):
+                    cosine, sine = doubled[0, k], doubled[1, k]
+                    for x in range(size):
+                        share = max(cosines[x] * cosine + sines[x] * sine, np.float32(0))
+                        band[k, x] += strengths[x] * share * share
+            if y % CELL == CELL - 1:
+                for k in range(DIRECTIONS):
+                    for x in range(size // CELL):
+                        total = np.float32(0)
+                        for i in range(CELL):
+                            total += band[k, np.uint64(x * CELL + i)]
+                        field[n, k, y // CELL, x] = total
+                    for x in range(size):
+                        band[k, x] = 0
     return field

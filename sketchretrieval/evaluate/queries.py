@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from sketchretrieval.errors import InputError
+from sketchretrieval.library.library import Library
 from sketchretrieval.parts import Part
 from sketchretrieval.sketch import files, ndjson
 from sketchretrieval.sketch.sketch import Sketch
@@ -18,6 +19,11 @@ class Query(NamedTuple):
     label: str  # The wanted file or class.
     group: str  # The class, or the line's "drawer".
     wanted: tuple[Part, ...]  # One part for each relevant shape; none if the library lacks the label.
+
+
+class Labelled(NamedTuple):
+    library: Library
+    queries: list[Query]
 
 
 def read(path: Path, parts: Sequence[Part]) -> list[Query]:

@@ -16,6 +16,7 @@ from sketchretrieval.sketch.frame import TURNS, turn_matrix, unpack
 
 ALIGNED = ("sketch explained", "view explained")
 _TYPICAL = 0.8  # Of a match's cosines, which count from here.
+_BATCH = 16  # Keeps the canvases in the processor's cache.
 _UPWARDS = np.array([turn_matrix(turn) @ (0, -1) for turn in range(TURNS)], np.float32)
 
 
@@ -42,32 +43,36 @@ class Views(NamedTuple):
 
 
 def quick(views: Views, readings: Readings) -> dict[str, np.ndarray]:
-    """The cues that cost little, each broadcastable to (views, readings)."""
-    traits, turns = views.traits[:, :, None], np.arange(len(readings.tilts)) % TURNS
+    """The cues that cost little, each broadcastable to (readings, views)."""
+    traits, turns = np.ascontiguousarray(views.traits.T), np.arange(len(readings.tilts)) % TURNS
     drawn = readings.looks.astype(np.float32)
-    squatter = (traits[:, ASPECT] - drawn[:, 0]) * np.tanh(4 * traits[:, ASPECT])
-    plainer = traits[:, INK] - drawn[:, 1]
+    squatter = (traits[ASPECT] - drawn[:, :1]) * np.tanh(4 * traits[ASPECT])
+    plainer = traits[INK] - drawn[:, 1:]
     return {
         "constant": np.ones(1, np.float32),
-        "encoder": views.codes @ readings.codes.T - _TYPICAL,
-        "orientation": views.maps @ readings.maps.T - _TYPICAL,
-        "upright": views.traits[:, UP] @ _UPWARDS[turns].T > 0.8,
-        "mirrored": turns >= 4,
-        "tilted": readings.tilts != 0,
-        "trimmed": readings.trimmed,
+        "encoder": readings.codes @ views.codes.T - _TYPICAL,
+        "orientation": readings.maps @ views.maps.T - _TYPICAL,
+        "upright": _UPWARDS[turns] @ traits[UP] > 0.8,
+        "mirrored": turns[:, None] >= 4,
+        "tilted": readings.tilts[:, None] != 0,
+        "trimmed": readings.trimmed[:, None],
+        "inner lines": np.full(1, readings.inner, np.float32),
         "squatter": np.clip(squatter, 0, 1),
         "slimmer": np.clip(-squatter, 0, 1),
         "plainer": np.clip(plainer, 0, 1.5),
         "busier": np.clip(-plainer, 0, 1.5),
-        "broad": np.maximum(traits[:, BREADTH], -2),
-        "rich": np.maximum(traits[:, RICHNESS], -1.5),
-        "common": traits[:, COPIES],
-        **{name: traits[:, KIND] == kind for kind, name in enumerate(KIND_NAMES)},
+        "broad": np.maximum(traits[BREADTH], -2),
+        "rich": np.maximum(traits[RICHNESS], -1.5),
+        "common": traits[COPIES],
+        **{name: traits[KIND] == kind for kind, name in enumerate(KIND_NAMES)},
     }
 
 
 def aligned(index: Index, shapes: np.ndarray, rows: np.ndarray, fields: np.ndarray) -> dict[str, np.ndarray]:
     """The cues that need each view's lines, for views and the fields of the readings that they are paired with."""
-    images = unpack(np.array([index.array(shape, "lines")[row] for shape, row in zip(shapes, rows, strict=True)]))
-    fits = align(soften(fields), soften(orientation.fields(canvases(images))))
-    return dict(zip(ALIGNED, fits.T - _TYPICAL, strict=True))
+    lines = np.array([index.array(shape, "lines")[row] for shape, row in zip(shapes, rows, strict=True)])
+    fits = [
+        align(fields[i : i + _BATCH], soften(orientation.fields(canvases(unpack(lines[i : i + _BATCH])))))
+        for i in range(0, len(lines), _BATCH)
+    ]
+    return dict(zip(ALIGNED, np.concatenate(fits).T - _TYPICAL, strict=True))

@@ -48,7 +48,7 @@ def rank(
     _lift(logits, np.isin(poses.shapes[best], recalled), sureness)
     _lift(logits, np.isin(poses.shapes[best], like), 1.0)
     order = np.argsort(-logits, kind="stable")
-    scores = 1 / (1 + np.exp(-weights.SLOPE * (logits[order] - weights.MIDDLE)))
+    scores = weights.score(logits[order])
     ranked = [
         Ranked(int(poses.shapes[i]), score, pose(readings, poses.rows[i], poses.readings[i]), score >= weights.CLOSE)
         for i, score in zip(best[order], scores.tolist(), strict=True)

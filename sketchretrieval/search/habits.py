@@ -23,10 +23,10 @@ from sketchretrieval.search.shortlist import CANDIDATES, nearest, shortlist
 from sketchretrieval.sketch.frame import frame
 from sketchretrieval.sketch.sketch import Sketch
 
-FREEDOM = {name: 5.0 if name in ("encoder", "orientation", *ALIGNED) else 0.7 for name in weights.DEFAULT}
+FREEDOM = {name: 1.5 if name in ("encoder", *ALIGNED) else 0.7 for name in weights.DEFAULT}
 _RIVALS = 20
 _LATEST = 200  # Choices that the weights are fitted to.
-_FAMILIAR, _SAME = 0.8, 0.9  # Cosines between two sketches' codes.
+_FAMILIAR, _SAME = 0.78, 0.86  # Cosines between two sketches' codes.
 
 
 class Habits(NamedTuple):

@@ -8,7 +8,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-LANES = 16  # Queries in one vector.
+LANES = 8  # Queries in one vector.
 TILE = 8  # Rows in one pass over the queries.
 
 

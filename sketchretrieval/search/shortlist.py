@@ -9,7 +9,7 @@ from sketchretrieval.search import cues
 from sketchretrieval.search.cues import Views
 from sketchretrieval.search.index import Hits, Index
 from sketchretrieval.search.readings import Readings
-from sketchretrieval.search.weights import QUICK, Cues, weigh
+from sketchretrieval.search.weights import QUICK, Cues, Weights, weigh
 
 CANDIDATES = 80  # Shapes that get the quick cues.
 SHAPES = 36  # Of those, the ones whose likeliest pose is aligned.
@@ -33,15 +33,17 @@ def nearest(index: Index, readings: Readings, count: int, among: np.ndarray | No
     return index.nearest("views", queries.astype(np.float32), count, among)
 
 
-def shortlist(index: Index, shapes: np.ndarray, readings: Readings, pinned: np.ndarray) -> Shortlist:
+def shortlist(
+    index: Index, shapes: np.ndarray, readings: Readings, pinned: np.ndarray, by: Weights = QUICK
+) -> Shortlist:
     """The likeliest pose of each of the best `shapes` and the `pinned` ones, and the poses most like the sketch."""
     views = Views.of(index, np.union1d(shapes, pinned))
     quick = cues.quick(views, readings)
-    likely = _leaders(weigh(quick, QUICK), views.shapes, 1)
+    likely = _leaders(weigh(quick, by), views.shapes, 1)
     likely = likely[(np.arange(len(likely)) < SHAPES) | np.isin(views.shapes[likely[:, 0]], pinned)]
     alike = _leaders(quick["encoder"] + quick["orientation"], views.shapes, _OF_ONE_SHAPE)[:_LOOK_ALIKES]
     view, reading = np.unique(np.concatenate([likely, alike]), axis=0).T
-    found = {name: np.broadcast_to(cue, quick["encoder"].shape)[view, reading] for name, cue in quick.items()}
+    found = {name: np.broadcast_to(cue, quick["encoder"].shape)[reading, view] for name, cue in quick.items()}
     found |= cues.aligned(index, views.shapes[view], views.rows[view], readings.fields[reading])
     return Shortlist(views.shapes[view], views.rows[view], reading, views.codes[view], found)
 
@@ -54,9 +56,9 @@ def by_shape(shapes: np.ndarray, logits: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _leaders(scores: np.ndarray, shapes: np.ndarray, most: int) -> np.ndarray:
-    """From (views, readings) scores, rows of a view and its best reading: best first, and `most` of a shape."""
-    best = scores.max(axis=1)
+    """From (readings, views) scores, rows of a view and its best reading: best first, and `most` of a shape."""
+    best = scores.max(axis=0)
     order = np.lexsort((-best, shapes))
     views = order[np.arange(len(order)) - np.searchsorted(shapes[order], shapes[order]) < most]
     views = views[np.argsort(-best[views], kind="stable")]
-    return np.column_stack([views, scores[views].argmax(axis=1)])
+    return np.column_stack([views, scores[:, views].argmax(axis=0)])

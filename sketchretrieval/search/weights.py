@@ -1,7 +1,7 @@
 """How much each cue counts, and how that is learned from examples.
 
-A drawing is either faithful, so that every line of the view should be in it, or loose: rough or unfinished. The cues
-count differently in each manner, and a pose scores as the sum of its likelihoods under the two.
+A drawing is faithful, so that every line of the view should be in it; or partial, with some of those lines and no
+others; or loose. The cues count differently in each manner, and a pose scores as the sum of its likelihoods under them.
 """
 
 import json
@@ -14,12 +14,13 @@ import numpy as np
 Cues = Mapping[str, np.ndarray]
 Weights = Mapping[str, Sequence[float]]  # For each cue, its weight in each manner.
 
-FILE = Path(__file__).with_name("weights.json")  # Written by benchmarks/fusion.py.
+FILE = Path(__file__).with_name("weights.json")  # Written by training/fusion.py.
 _STORED = json.loads(FILE.read_text(encoding="utf-8"))
 QUICK: Weights = _STORED["quick"]  # One manner, for the shortlist.
 DEFAULT: Weights = _STORED["default"]
-SLOPE, MIDDLE = _STORED["score"]["curve"]  # Of the logistic curve from a shape's logit to its score.
-CLOSE = 0.25  # The least score of a part that resembles the sketch.
+_SLOPE, _MIDDLE = _STORED["score"]["curve"]
+_ROUNDS = 80
+CLOSE = 0.15  # The least score of a part that resembles the sketch.
 
 
 class Example(NamedTuple):
@@ -37,13 +38,16 @@ def weigh(cues: Cues, weights: Weights) -> np.ndarray:
     return np.logaddexp.reduce(logits) if len(logits) > 1 else np.asarray(logits[0])
 
 
-def fit(
-    examples: Sequence[Example], prior: Weights, freedom: Mapping[str, float], shares: np.ndarray | None = None
-) -> dict[str, list[float]]:
+def score(logits: np.ndarray) -> np.ndarray:
+    """The chance that a first result with this logit is right, and not the nearest thing to what the library lacks."""
+    return 1 / (1 + np.exp(-_SLOPE * (logits - _MIDDLE)))
+
+
+def fit(examples: Sequence[Example], prior: Weights, freedom: Mapping[str, float]) -> dict[str, list[float]]:
     """The weights under which a softmax over each example's poses most likely picks a wanted one.
 
     Each cue named in `freedom` has a Gaussian prior of that deviation about its `prior` weights; the others stay as
-    they are. `shares` says how much each example counts.
+    they are.
     """
     start = np.array(list(prior.values())).T
     longest = max(len(example.wanted) for example in examples)
@@ -56,14 +60,20 @@ def fit(
             table[row, manner, : len(right), manner] = columns
     table = table.reshape(len(examples), -1, start.size)
     spread = np.tile([freedom.get(name, 0.0) for name in prior], len(start))
-    fixed, scaled, moved = table @ start.ravel(), table * spread, np.zeros(start.size)
-    counts = (np.ones(len(examples)) if shares is None else shares)[:, None]
-    for _ in range(12):
+    fixed, scaled = table @ start.ravel(), table * spread
+    moved, step = np.zeros((2, start.size))
+    # Newton's steps, with momentum: the curvature of the softmax alone overstates a mixture's, and would crawl.
+    for number in range(_ROUNDS):
         logits = fixed + scaled @ moved
         chances, right = (_softmax(np.where(mask.reshape(logits.shape), logits, -np.inf)) for mask in (present, wanted))
-        centred = (scaled - chances[:, None] @ scaled).reshape(-1, start.size)
-        curvature = (centred.T * (counts * chances).ravel()) @ centred + np.eye(start.size)
-        moved += 0.6 * np.linalg.solve(curvature, (counts * right).ravel() @ centred - moved)
+        if number < 4 or number % 8 == 0:
+            centred = (scaled - chances[:, None] @ scaled).reshape(-1, start.size)
+            curvature = (centred.T * chances.ravel()) @ centred + np.eye(start.size)
+        slope = (right - chances).ravel() @ scaled.reshape(-1, start.size) - moved
+        step = 0.5 * np.linalg.solve(curvature, slope) + 0.8 * step * (step @ slope > 0)
+        moved += step
+        if abs(step).max() < 1e-3:
+            break
     return dict(zip(prior, (start + (moved * spread).reshape(start.shape)).T.tolist(), strict=True))
 
 

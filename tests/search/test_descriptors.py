@@ -45,7 +45,7 @@ def test_symmetry_spares_views():
 
 def test_alignment_forgives_distortion_and_says_which_drawing_lacks_lines():
     bent = ELL + np.array([(0, 0), (0.5, 0), (0.5, -0.4), (0, -0.4), (0, 0), (0, 0), (0, 0)])
-    rigid = float((field(ELL) * field(bent)).sum())
+    rigid = float((field(ELL) * field(bent)).sum() / np.linalg.norm(field(ELL)) / np.linalg.norm(field(bent)))
     assert align(field(ELL), field(bent)).min() > max(rigid + 0.05, 0.9)
     part_explained, whole_explained = align(field(ELL[[0, 5, 4]]), field(ELL))[0]
     assert part_explained > whole_explained + 0.2

@@ -117,7 +117,7 @@ def test_the_same_drawing_finds_the_part_chosen_last_time(library):
 def test_a_habit_carries_over_without_the_parts_that_taught_it(library):
     """Someone who draws long parts end-on comes to trust a view's breadth less."""
     evidence = habits.observe(library.index, shaky(RING), part(library, "tube").shape)
-    history = (Choice(shaky(CUBE), "a part of another library", evidence | {"encoder": "older"}),) * 10
+    history = (Choice(shaky(CUBE), "a part of another library", evidence | {"encoder": "older"}),) * 20
     assert sum(habits.of(history).weights["broad"]) < sum(weights.DEFAULT["broad"]) - 0.5
     first = methods.rank(library.index, shaky(RING, 3), 1, history=history, words=None)[0]
     assert first.shape == part(library, "tube").shape
