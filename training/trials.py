@@ -71,4 +71,4 @@ def _word(rng: np.random.Generator, points: np.ndarray) -> list[np.ndarray]:
     """Scribbled letters under a drawing."""
     size = np.ptp(points, axis=0).max() * rng.uniform(0.06, 0.14)
     corner = np.array([rng.uniform(points[:, 0].min(), points[:, 0].mean()), points[:, 1].max() + size])
-    return [corner + size * (rng.random((5, 2)) + (1.2 * letter, 0)) for letter in range(rng.integers(2, 7))]
+    return [corner + size * (rng.random((5, 2)) + np.array([1.2 * letter, 0])) for letter in range(rng.integers(2, 7))]

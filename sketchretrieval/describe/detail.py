@@ -18,8 +18,11 @@ def field(image: np.ndarray) -> np.ndarray:
 
 def pool(field: np.ndarray, windows: np.ndarray, grid: int) -> np.ndarray:
     """A field within square windows (n, 3) of centre x, y and side, as (n, DIRECTIONS, grid, grid)."""
-    size = field.shape[-1]
-    places = (np.arange(size, dtype=np.float32) + 0.5 - windows[:, :2, None]) / windows[:, 2:, None]
+    low, high = (windows[:, :2] - windows[:, 2:] / 2).min(axis=0), (windows[:, :2] + windows[:, 2:] / 2).max(axis=0)
+    size = min(int((high - low).max()) + 2, field.shape[-1])
+    left, top = np.clip(low, 0, field.shape[-1] - size).astype(int).tolist()
+    field, centres = field[:, top : top + size, left : left + size], windows[:, :2] - np.array([left, top], np.float32)
+    places = (np.arange(size, dtype=np.float32) + 0.5 - centres[:, :, None]) / windows[:, 2:, None]
     cells = (np.arange(grid, dtype=np.float32)[:, None] + 0.5) / grid - 0.5
     inside = np.clip((0.5 - np.abs(places)) * windows[:, 2:, None] + 0.5, 0, 1)
     weights = np.exp(-0.5 * ((places[:, :, None] - cells) * (grid / 0.55)) ** 2) * inside[:, :, None]

@@ -28,8 +28,9 @@ def turned_maps(fields: np.ndarray) -> np.ndarray:
     """Unit vectors (n, TURNS, DIMENSIONS) for the fields of canvases: blurred, square-rooted, their mean removed."""
     pooled = np.sqrt(pooling(CELLS, _COARSE, 0.6) @ fields @ pooling(CELLS, _COARSE, 0.6).T)
     pooled -= pooled.mean(axis=(1, 2, 3), keepdims=True)
-    waves = all_turned(pooled).reshape(-1, _COARSE**2) @ _waves()
-    return unit(waves.reshape(len(fields), TURNS, DIMENSIONS))
+    waves = unit((pooled.reshape(-1, _COARSE**2) @ _waves()).reshape(len(fields), DIMENSIONS))
+    sources, signs = _turned_waves()
+    return waves[:, sources] * signs
 
 
 def all_turned(fields: np.ndarray) -> np.ndarray:
@@ -58,6 +59,16 @@ def _waves() -> np.ndarray:
     rows = unit(np.cos(np.pi * np.arange(_WAVES)[:, None] * (np.arange(_COARSE) + 0.5) / _COARSE))
     kept = [np.outer(rows[i], rows[j]).ravel() for i in range(_WAVES) for j in range(_WAVES - i)]
     return np.array(kept, np.float32).T
+
+
+@cache
+def _turned_waves() -> tuple[np.ndarray, np.ndarray]:
+    """Turning a field only reorders its waves and flips some: for each turn and wave, its source and its sign."""
+    each = (np.eye(DIMENSIONS).reshape(DIMENSIONS, DIRECTIONS, -1) @ _waves().T).reshape(
+        DIMENSIONS, -1, _COARSE, _COARSE
+    )
+    moved = (all_turned(each).reshape(-1, _COARSE**2) @ _waves()).reshape(DIMENSIONS, TURNS, DIMENSIONS)
+    return abs(moved).argmax(axis=0), np.rint(moved.sum(axis=0)).astype(np.float32)
 
 
 def _sources(turn: int) -> np.ndarray:

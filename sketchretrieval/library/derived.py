@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from sketchretrieval.library import packs
 from sketchretrieval.library.catalogue import Unsaved
 from sketchretrieval.library.home import Home
@@ -30,13 +32,25 @@ def pack(folder: Path) -> None:
     packs.build(Store(folder))
 
 
-def complete(folder: Path, home: Home) -> None:
-    """Also searches once, so that the first real search finds its kernels compiled."""
+def complete(folder: Path, home: Home) -> np.ndarray:
+    """Make the pack and the vocabulary that are due, and return the shapes whose words are still to `count`.
+
+    Also searches once, so that the first real search finds its kernels compiled.
+    """
+    pack(folder)
+    index = _index(folder)
+    if not len(index.shapes):
+        return index.shapes
+    square = Sketch([[(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]])
+    methods.rank(index, square, 1, among=index.shapes[:1], words=lambda: words(index, home, folder))
+    return words(index, home, folder).refresh()
+
+
+def count(folder: Path, home: Home, shapes: np.ndarray) -> None:
+    words(_index(folder), home, folder).count(shapes)
+
+
+def _index(folder: Path) -> Snapshot:
     store = Store(folder)
-    packs.build(store)
     with store.reading() as db:
-        index = Snapshot(store, db, Unsaved(), None)
-    if len(index.shapes):
-        words(index, home, folder)
-        square = Sketch([[(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]])
-        methods.rank(index, square, 1, among=index.shapes[:1], words=lambda: words(index, home, folder))
+        return Snapshot(store, db, Unsaved(), None)

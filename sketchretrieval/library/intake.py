@@ -53,10 +53,11 @@ class Intake:
         while True:
             if self._cancel.is_set():
                 raise Cancelled
-            if self._running < self._pool.size and self._meshes:
+            room = self._running < 2 * self._pool.size  # A worker that finishes finds its next job waiting.
+            if room and self._meshes:
                 shape, mesh, suffix = self._meshes.popleft()
                 self._submit(partial(self._described, shape), jobs.describe, mesh, suffix)
-            elif self._running < self._pool.size and (task := next(upcoming, None)):
+            elif room and (task := next(upcoming, None)):
                 if task.content:
                     self._place(task, task.content)
                 else:

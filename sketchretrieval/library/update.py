@@ -1,13 +1,15 @@
 """Bringing an index up to date with its folder."""
 
 import json
+import math
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 from sketchretrieval.errors import InputError
 from sketchretrieval.library import derived, ledger, packs, records
@@ -21,10 +23,12 @@ from sketchretrieval.library.schema import to_key
 from sketchretrieval.library.store import Cancelled, Store, get, put
 from sketchretrieval.library.workers import Limits, Pool, Workers
 
+T = TypeVar("T")
 Progress = Callable[[int, int, float | None], None]
 
 HELD = 14 * 24 * 3600  # Seconds for which the shapes of an unsaved document outlive a crash.
 FILE_COST = 300_000  # A file takes about as long as this many more bytes of it would.
+WORTH_A_WORKER = 100  # Shapes whose words are to be counted.
 UNLIMITED = Limits(seconds=24 * 3600, memory=1 << 50)
 
 
@@ -80,7 +84,7 @@ class Update:
             pace.step(size_in(task.stamp))
             entered += 1
             if entered % packs.LOOSE == 0:
-                self._derive(derived.pack, self._store.folder)
+                self._result(self._local.submit(UNLIMITED, derived.pack, self._store.folder))
 
         self._take(self._tasks(root, found, donors), enter)
         self._tidy()
@@ -147,17 +151,20 @@ class Update:
             if get(db, "tidied") == generation:
                 return
             records.sweep(db, "held < ?", time.time())
-        self._derive(derived.complete, self._store.folder, self._home)
+        places = self._store.folder, self._home
+        new = self._result(self._local.submit(UNLIMITED, derived.complete, *places))
+        shares = min(self._local.size, math.ceil(len(new) / WORTH_A_WORKER))
+        for future in [self._local.submit(UNLIMITED, derived.count, *places, new[i::shares]) for i in range(shares)]:
+            self._result(future)
         with self._store.writing(visible=False) as db:
             for _ in range(db.execute("PRAGMA freelist_count").fetchone()[0]):
                 db.execute("PRAGMA incremental_vacuum(1)")
             put(db, "tidied", get(db, "generation"))
 
-    def _derive(self, job: Callable[..., None], *arguments: object) -> None:
-        future = self._local.submit(UNLIMITED, job, *arguments)
+    def _result(self, future: "Future[T]") -> T:
         while wait([future], 0.05).not_done:
             if self._cancel.is_set():
                 raise Cancelled
         if future.exception() and not self._store.exists():
             raise self._store.give_up("was damaged")
-        future.result()
+        return future.result()

@@ -21,7 +21,7 @@ _FINE = 6
 _CLOSE = 0.8
 # The sketch and four parts of it, as centre x, y and side. The stored windows are sparse, and one of these fits one.
 _CROPS = np.array([(0.5, 0.5, 1), *product((0.41, 0.59), (0.41, 0.59), [0.82])], np.float32)
-_MOVES = np.array([*product((0, -1, 1), (0, -1, 1), (0, -1.5, 1.5))], np.float32)
+_MOVES = 0.06 * np.array([*product((0, -1, 1), (0, -1, 1), (0, -1.5, 1.5))], np.float32)
 
 
 def rank(index: Index, strokes: Sequence[np.ndarray], top: int, among: np.ndarray | None = None) -> list[Ranked]:
@@ -61,11 +61,8 @@ def rank(index: Index, strokes: Sequence[np.ndarray], top: int, among: np.ndarra
 
 
 def _slide(field: np.ndarray, window: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    for step in (0.09, 0.035):
-        tried = window + _MOVES * (step * window[2])
-        cosines = detail.vectors(detail.pool(field, tried, _FINE)) @ wanted
-        window = tried[cosines.argmax()]
-    return window
+    tried = window + _MOVES * window[2]
+    return tried[(detail.vectors(detail.pool(field, tried, _FINE)) @ wanted).argmax()]
 
 
 def _cut(image: np.ndarray, window: np.ndarray) -> np.ndarray:

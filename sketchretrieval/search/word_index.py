@@ -73,8 +73,8 @@ class WordIndex:
                 database.executemany("INSERT OR REPLACE INTO counts VALUES (?, ?, ?, ?)", rows)
         return [np.frombuffer(found.get(shape) or missing[shape], self._row) for shape in ids]
 
-    def refresh(self) -> None:
-        """Count the shapes that are new, and forget those that are gone."""
+    def refresh(self) -> np.ndarray:
+        """Forget the shapes that are gone, and return those that are not counted yet."""
         known = np.empty(0, np.int64)
         with self._database() as database:
             rows = database.execute("SELECT shape FROM counts WHERE vocabulary = ?", (self._name,))
@@ -84,9 +84,12 @@ class WordIndex:
                 database.executemany("DELETE FROM counts WHERE vocabulary = ? AND shape = ?", gone)
             if not len(known):
                 database.execute("DELETE FROM counts WHERE vocabulary != ?", (self._name,))
-        new = np.setdiff1d(self.index.shapes, known)
-        for start in range(0, len(new), _BATCH):
-            self.entries(new[start : start + _BATCH])
+        return np.setdiff1d(self.index.shapes, known)
+
+    def count(self, shapes: np.ndarray) -> None:
+        """Count shapes ahead of the search that would."""
+        for start in range(0, len(shapes), _BATCH):
+            self.entries(shapes[start : start + _BATCH])
 
     def important(self, history: Sequence[Choice]) -> np.ndarray | None:
         """The mask of the words that matter to the user with this history, or None if it is empty."""
@@ -130,7 +133,7 @@ class WordIndex:
 
 
 def open_words(index: Index, config_folder: Path, data_folder: Path) -> WordIndex:
-    """The word index of a library, brought up to date. Both folders belong to that library alone."""
+    """The word index of a library, with a vocabulary that fits it. Both folders belong to that library alone."""
     path = config_folder / f"vocabulary-{FORMAT}.npz"
     learned = _load(path)
     if not len(index.shapes):
@@ -140,9 +143,7 @@ def open_words(index: Index, config_folder: Path, data_folder: Path) -> WordInde
         _save(path, _Learned(vocabulary, len(index.shapes), int(index.shapes[-1])))
     else:
         vocabulary = learned.vocabulary
-    words = WordIndex(index, vocabulary, data_folder / f"vectors-{FORMAT}.sqlite")
-    words.refresh()
-    return words
+    return WordIndex(index, vocabulary, data_folder / f"vectors-{FORMAT}.sqlite")
 
 
 def _outgrown(learned: _Learned, shapes: np.ndarray) -> bool:

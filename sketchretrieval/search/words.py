@@ -45,13 +45,17 @@ def scores(words: WordIndex, image: np.ndarray, shapes: np.ndarray, history: Seq
 
 def similarity(queries: np.ndarray, views: np.ndarray, important: np.ndarray | None) -> np.ndarray:
     """Eq. 2 between (q, m) and (v, m) tf-idf vectors, as (q, v). `important` is the mask of the set I."""
-    parts = [(1.0, np.ones(views.shape[1], bool))] if important is None else [(1 - W, important), (W, ~important)]
-    squares = views * views
-    total = np.zeros((len(queries), len(views)), np.float32)
-    for share, mask in parts:
-        lengths = np.outer(np.linalg.norm(queries * mask, axis=1), np.sqrt(squares @ mask.astype(views.dtype)))
-        total += share * ((queries * mask) @ views.T) / np.maximum(lengths, 1e-20)
-    return total
+    if important is None:
+        return _cosines(queries, views)
+    inside, outside = (
+        _cosines(*(np.compress(mask, x, axis=1) for x in (queries, views))) for mask in (important, ~important)
+    )
+    return (1 - W) * inside + W * outside
+
+
+def _cosines(queries: np.ndarray, views: np.ndarray) -> np.ndarray:
+    lengths = np.sqrt(np.outer(*(np.einsum("ij,ij->i", rows, rows) for rows in (queries, views))))
+    return np.array([views @ query for query in queries]) / np.maximum(lengths, 1e-20)
 
 
 def _squeezed(image: np.ndarray) -> Iterator[np.ndarray]:
@@ -83,7 +87,7 @@ def _comparison(words: WordIndex, queries: np.ndarray, history: Sequence[Choice]
     def compare(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         entries = words.entries(shapes)
         sizes = np.array([len(entry) for entry in entries])
-        rows = np.concatenate(entries)
+        rows = np.frombuffer(b"".join(entries), entries[0].dtype)
         padded = (np.cumsum(sizes) - sizes)[:, None] + np.minimum(np.arange(sizes.max()), sizes[:, None] - 1)
         by_view = similarity(queries, rows["vector"].astype(np.float32), important)[:, padded]
         return by_view.max(axis=2), rows["view"][padded[np.arange(len(shapes)), by_view.argmax(axis=2)]]

@@ -21,7 +21,7 @@ class Inline:
     def submit(self, limits, job, *arguments):
         future = Future()
         try:
-            future.set_result(None if job is derived.complete else job(*arguments))
+            future.set_result([] if job is derived.complete else job(*arguments))
         except InputError as error:
             future.set_exception(Refused(str(error)))
         return future

@@ -130,7 +130,9 @@ def test_among_limits_the_ranking_and_the_pose_is_the_matching_view(opened, reco
 def test_a_few_new_parts_keep_the_vocabulary_and_many_retrain_it(shelf, records, tmp_path):
     def reopen(*names):
         index = shelf(*names)
-        return words.open_words(index, tmp_path / "config", tmp_path / "data").vocabulary.words, index.read
+        opened = words.open_words(index, tmp_path / "config", tmp_path / "data")
+        opened.count(opened.refresh())
+        return opened.vocabulary.words, index.read
 
     first, _ = reopen("ell", "tee")
     assert len(list((tmp_path / "config").iterdir())) == 1
