@@ -21,7 +21,7 @@ LOOSE = 1500  # Shapes outside any pack.
 SAMPLE = 150_000  # Rows from which the centres are learned.
 SAMPLED_SHAPES = 4000
 CHUNK = 400  # Shapes in memory at a time.
-SHARE, LEAST, MOST = 0.25, 100_000, 300_000  # Of a pack's rows that one search visits.
+VISITED = 13_000_000  # Bytes of short rows that one search reads from a pack.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Pack:
         """The `count` allowed shapes with the best estimated products, and those estimates."""
         quantiser, sizes = self.quantisers[name], self.sizes[name]
         # A filter leaves fewer rows in each list, so more lists are needed.
-        wanted = np.clip(SHARE * sizes.sum(), LEAST, MOST) / max(allowed.mean(), 0.25)
+        wanted = VISITED / quantiser.basis.shape[1] / max(allowed.mean(), 0.25)
         lists, biases = quantiser.visits(queries, sizes, self.radii[name], int(wanted))
         short, best = quantiser.shorten(queries), Best(len(self.shapes))
         rows = db.execute(

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 CACHE = 200 << 20  # Bytes of arrays.
 READ_AHEAD_AFTER, READ_AHEAD_UP_TO = 30, 800  # Misses of one name, and shapes.
-RESCORED = 4  # Candidates that are scored exactly, for each hit asked for.
+RESCORED = 3  # Candidates that are scored exactly, for each hit asked for.
 FEW = 600  # So few packed shapes pass a filter that all of them are scored.
 
 
@@ -50,6 +50,11 @@ class ArrayCache:
                         with suppress(records.Gone):
                             self._load(db, (other, name))
                 return self._load(db, key)
+
+    def each(self, db: sqlite3.Connection, shapes: np.ndarray, name: str) -> list[np.ndarray]:
+        """That array of several shapes, within the caller's transaction."""
+        with self._lock:
+            return [self._load(db, (shape, name)) for shape in shapes.tolist()]
 
     def _load(self, db: sqlite3.Connection, key: tuple[int, str]) -> np.ndarray:
         array = self._arrays.get(key)
@@ -108,7 +113,7 @@ class Snapshot:
         if self._packs:
             with self._store.reading() as db:
                 if len(found := self._candidates(db, name, queries, RESCORED * count, pool)):
-                    tables.append((Table(found, records.arrays(db, found, name)), np.ones(len(found), np.bool_)))
+                    tables.append((Table(found, self._cache.each(db, found, name)), np.ones(len(found), np.bool_)))
         prepared = Queries.of(queries)
         return merge([table.nearest(prepared, count, allowed) for table, allowed in tables], count)
 

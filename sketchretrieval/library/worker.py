@@ -18,7 +18,7 @@ def serve() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if sys.platform != "win32":
-        os.nice(5)
+        os.nice(15)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The geometry kernel prints as it pleases, so the answers get a channel of their own.
     with open(os.dup(1), "wb") as answers, open(os.devnull, "w") as nowhere:
