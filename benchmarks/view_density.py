@@ -20,7 +20,8 @@ from sketchretrieval.render.model import prepare
 from sketchretrieval.search import words
 from sketchretrieval.search.index import Index, Record
 from sketchretrieval.sketch import ndjson
-from sketchretrieval.sketch.frame import frame, unpack
+from sketchretrieval.sketch.frame import frame
+from sketchretrieval.sketch.stack import taken
 
 
 class Records:
@@ -32,6 +33,10 @@ class Records:
 
     def array(self, shape: int, name: str) -> np.ndarray:
         return self.records[shape][name]
+
+
+def images(stored: Record) -> np.ndarray:
+    return taken((stored["lines"], row) for row in range(len(stored["cameras"])))
 
 
 def main() -> None:
@@ -48,7 +53,7 @@ def main() -> None:
     for step in options.steps:
         os.environ[papers.STEP_VARIABLE] = str(step or "")
         start = time.process_time()
-        records: list[Record] = [r | papers.describe(model, r["cameras"], unpack(r["lines"])) for model, r in parts]
+        records: list[Record] = [r | papers.describe(model, r["cameras"], images(r)) for model, r in parts]
         cost = 1000 * (time.process_time() - start) / len(parts)
         with tempfile.TemporaryDirectory() as scratch:
             index = words.open_words(cast(Index, Records(records)), Path(scratch), Path(scratch))

@@ -11,6 +11,7 @@ from sketchretrieval.errors import InputError
 from sketchretrieval.render import keyframes, lines
 from sketchretrieval.render.model import Model
 from sketchretrieval.sketch.frame import SIZE, pack, unpack
+from sketchretrieval.sketch.stack import taken
 
 STEP_VARIABLE = "SKETCHRETRIEVAL_VIEW_STEP"
 
@@ -36,8 +37,8 @@ def describe(model: Model, cameras: np.ndarray, images: np.ndarray) -> dict[str,
 def key_images(array: Callable[[str], np.ndarray]) -> np.ndarray:
     """A record's representative line images. Its array `key_views` has the stored view to show for each."""
     own = array("key_lines")
-    views = array("key_views")
-    return unpack(np.concatenate([array("lines")[views[: len(views) - len(own)]], own]))
+    views, stack = array("key_views"), array("lines")
+    return np.concatenate([taken((stack, view) for view in views[: len(views) - len(own)]), unpack(own)])
 
 
 def _for_words(model: Model, cameras: np.ndarray, images: np.ndarray, step: int | None) -> dict[str, np.ndarray]:

@@ -10,8 +10,9 @@ from sketchretrieval.render import lines, preview
 from sketchretrieval.render.model import prepare
 from sketchretrieval.render.views import CAMERAS, KINDS, STRAIGHT
 from sketchretrieval.sketch.frame import pack
+from sketchretrieval.sketch.stack import stacked
 
-VERSION = f"6-{papers.version()}-{encoder.VERSION}"
+VERSION = f"7-{papers.version()}-{encoder.VERSION}"
 TABLES = ("views", "details")
 SCALE = 380  # Stored int8 steps in one unit of a view's vector.
 DETAIL_SCALE = 190
@@ -31,7 +32,7 @@ def describe(mesh: Mesh, up: int = 2) -> dict[str, np.ndarray]:
     windows, details = detail.describe(large)
     return {
         "views": _quantise(np.hstack([encoder.encode(seen.canvases), seen.maps[:, 0]]), SCALE),
-        "lines": pack(seen.images),
+        "lines": stacked(seen.images),
         "cameras": cameras.astype(np.float32),
         "kinds": kinds.astype(np.uint8),
         "traits": traits(seen, model.vertices, up),

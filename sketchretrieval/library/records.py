@@ -17,8 +17,8 @@ class Gone(InputError):
 
 
 def encode(record: Mapping[str, np.ndarray]) -> dict[str, Blob]:
-    """The searched tables stay uncompressed: they shrink little, and a search reads hundreds of them."""
-    return {name: blobs.encode(np.asarray(array), name not in TABLES) for name, array in record.items()}
+    """`lines` comes compressed. The searched tables shrink little, and a search reads hundreds of them."""
+    return {name: blobs.encode(np.asarray(array), name not in (*TABLES, "lines")) for name, array in record.items()}
 
 
 def save(db: sqlite3.Connection, shape: int, record: Mapping[str, Blob]) -> None:

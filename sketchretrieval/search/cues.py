@@ -12,7 +12,8 @@ from sketchretrieval.render.views import KIND_NAMES
 from sketchretrieval.search.align import align, soften
 from sketchretrieval.search.index import Index
 from sketchretrieval.search.readings import Readings
-from sketchretrieval.sketch.frame import TURNS, turn_matrix, unpack
+from sketchretrieval.sketch.frame import TURNS, turn_matrix
+from sketchretrieval.sketch.stack import taken
 
 ALIGNED = ("sketch explained", "view explained")
 _TYPICAL = 0.8  # Of a match's cosines, which count from here.
@@ -70,9 +71,9 @@ def quick(views: Views, readings: Readings) -> dict[str, np.ndarray]:
 
 def aligned(index: Index, shapes: np.ndarray, rows: np.ndarray, fields: np.ndarray) -> dict[str, np.ndarray]:
     """The cues that need each view's lines, for views and the fields of the readings that they are paired with."""
-    lines = np.array([index.array(shape, "lines")[row] for shape, row in zip(shapes, rows, strict=True)])
+    lines = taken((index.array(shape, "lines"), row) for shape, row in zip(shapes, rows, strict=True))
     fits = [
-        align(fields[i : i + _BATCH], soften(orientation.fields(canvases(unpack(lines[i : i + _BATCH])))))
+        align(fields[i : i + _BATCH], soften(orientation.fields(canvases(lines[i : i + _BATCH]))))
         for i in range(0, len(lines), _BATCH)
     ]
     return dict(zip(ALIGNED, np.concatenate(fits).T - _TYPICAL, strict=True))

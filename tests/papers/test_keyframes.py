@@ -55,7 +55,7 @@ def test_affinity_propagation_picks_the_middle_of_each_group():
 def test_a_sphere_keeps_one_view_and_a_complex_part_many(records):
     ball, rod, steps = (len(records[name]["key_views"]) for name in ("ball", "rod", "steps"))
     assert ball == 1 < rod < steps
-    assert 15 < steps < len(records["steps"]["lines"])
+    assert 15 < steps < len(records["steps"]["cameras"])
 
 
 @pytest.mark.parametrize(("name", "step", "least", "most"), [("ball", 15, 1, 1), ("tee", 5, 10, 80)])

@@ -6,7 +6,8 @@ from scipy import ndimage
 from sketchretrieval.describe.record import describe
 from sketchretrieval.parts import Mesh, Pose
 from sketchretrieval.render import shade
-from sketchretrieval.sketch.frame import TURNS, orient, unpack
+from sketchretrieval.sketch.frame import TURNS, orient
+from sketchretrieval.sketch.stack import taken
 
 
 def record(*boxes):
@@ -27,7 +28,7 @@ def test_a_picture_lies_as_the_sketch_does_and_a_handed_part_is_never_mirrored(h
     pose = Pose(shade.resting_pose(handed).view, turn)
     assert shade.is_flipped(handed, pose) == (turn >= 4)
     sketch = orient(shade.matched_lines(handed, pose), 4 * shade.is_flipped(handed, pose))
-    stored = unpack(handed("lines")[pose.view])
+    stored = taken([(handed("lines"), pose.view)])[0]
     assert ndimage.distance_transform_edt(~stored)[orient(sketch, turn)].mean() < 0.7
 
 

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from sketchretrieval import InputError, Sketch
 from sketchretrieval.sketch import files, ndjson
-from sketchretrieval.sketch.frame import frame
+from sketchretrieval.sketch.frame import SIZE, frame
 from sketchretrieval.sketch.sketch import MAX_POINTS
+from sketchretrieval.sketch.stack import stacked, taken
 from sketchretrieval.sketch.trace import trace
 
 LINE = '{"file": "ä.step", "drawing": [[[0, 4, 4], [0, 0, 3], [0, 16, 33]], [[], []], [[1], [2]]]}'
@@ -107,3 +108,10 @@ def test_a_ring_is_traced_as_one_closed_stroke():
     assert (ring[0] == ring[-1]).all()
     assert np.linalg.norm(ring - 50, axis=1) == pytest.approx(40, abs=1)
     assert trace(np.zeros((9, 9), bool)) == []
+
+
+def test_any_line_image_comes_out_of_a_stack_as_it_went_in():
+    images = np.random.default_rng(0).random((4, SIZE, SIZE)) < np.array([0.05, 0, 1, 0.5])[:, None, None]
+    stack = stacked(images)
+    assert np.array_equal(taken((stack, row) for row in (3, 0, 1, 2, 0)), images[[3, 0, 1, 2, 0]])
+    assert taken([]).shape == (0, SIZE, SIZE)
