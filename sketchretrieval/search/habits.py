@@ -15,6 +15,7 @@ import numpy as np
 from sketchretrieval.describe import encoder
 from sketchretrieval.describe.canvas import canvases
 from sketchretrieval.describe.network import DIMENSIONS
+from sketchretrieval.render.views import KIND_NAMES
 from sketchretrieval.search import weights
 from sketchretrieval.search.cues import ALIGNED
 from sketchretrieval.search.index import Choice, Index
@@ -23,7 +24,9 @@ from sketchretrieval.search.shortlist import CANDIDATES, nearest, shortlist
 from sketchretrieval.sketch.frame import frame
 from sketchretrieval.sketch.sketch import Sketch
 
-FREEDOM = {name: 1.5 if name in ("encoder", *ALIGNED) else 0.7 for name in weights.DEFAULT}
+# How far a weight may move. The choice of view is the clearest habit; looser bounds on the rest learn noise.
+FREEDOM = dict.fromkeys(weights.DEFAULT, 0.3) | dict.fromkeys((*KIND_NAMES, "broad"), 0.7)
+FREEDOM |= dict.fromkeys(("encoder", *ALIGNED), 1.0)
 _RIVALS = 20
 _LATEST = 200  # Choices that the weights are fitted to.
 _FAMILIAR, _SAME = 0.78, 0.86  # Cosines between two sketches' codes.
