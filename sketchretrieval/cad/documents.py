@@ -37,6 +37,10 @@ def scratch() -> Iterator[Any]:
 
 def opened(path: Path) -> Any:
     """The document of a file, which is opened without a window if need be. The active document stays active."""
+    for document in FreeCAD.listDocuments().values():
+        # Opening it again would make FreeCAD forget which of the user's edits are still to be recomputed.
+        if document.FileName and Path(document.FileName).resolve() == path.resolve() and not document.Partial:
+            return document
     before = set(FreeCAD.listDocuments())
     with _same_active():
         try:

@@ -42,7 +42,7 @@ def insert(
     if move is not None:
         move = placing.frame_of(container).inverse() * move
 
-    def commit(add: Callable[[], Any], move: Any) -> Any:
+    def commit(add: Callable[[], Any], move: Any, check: Callable[[], None] = lambda: None) -> Any:
         with documents.transaction(document, f"Insert {part.name}") as added:
             obj = add()
             if move is not None:
@@ -53,12 +53,15 @@ def insert(
             if container is not None:
                 container.addObject(obj)
             document.recompute([*new, container] if container else new)
+            check()
         return obj
 
     if mode == "link":
         with documents.tidy(keep=True):
             linked, drifts = linking.linkable(part, pieces, document, container)
-            obj = commit(lambda: linking.add_link(document, linked), move)
+            obj = commit(
+                lambda: linking.add_link(document, linked), move, lambda: linking.require_kept(part, pieces, linked)
+            )
         if drifts:
             notify(f"{part.file} gives another shape when it is recomputed, and so will this link; a copy would not.")
         return obj

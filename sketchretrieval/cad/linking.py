@@ -39,6 +39,12 @@ def add_link(document: Any, linked: Any) -> Any:
     return link
 
 
+def require_kept(part: Part, shown: Sequence[Piece], linked: Any) -> None:
+    """A new link recomputes what is due in its source, and a spreadsheet can be due without being touched."""
+    if not _shows(linked.Document, part, shown):
+        raise InputError(f"{part.file} takes another shape as soon as it is linked; insert a copy")
+
+
 def _drifts(part: Part, shown: Sequence[Piece], theirs: set[str]) -> bool:
     """Tried on documents that are closed again, so never on one that the user has open."""
     with documents.tidy():

@@ -147,6 +147,13 @@ def test_a_link_to_an_old_file_keeps_the_shape_shown_and_warns(doc, box, save, i
     assert "another shape when it is recomputed" in told[0]
 
 
+def test_a_link_that_would_at_once_take_another_shape_is_refused(driven, target):
+    FreeCAD.openDocument(str(driven.path)).Spreadsheet.set("A1", "6")
+    with pytest.raises(InputError, match="as soon as it is linked"):
+        insert(driven, target, "link")
+    assert (target.Objects, target.UndoCount) == ([], 0)
+
+
 def test_an_assembly_is_copied_with_the_parts_that_it_links(doc, box, save, indexed, target, tmp_path):
     doc.recompute([box(doc)])
     doc.saveAs(str(tmp_path / "block.FCStd"))
