@@ -95,18 +95,18 @@ def survives(obj: Any, part: parts.Part) -> str:
     return "" if math.isclose(volume(obj), part.volume, rel_tol=1e-3) else f"{volume(obj)} for {part.volume}"
 
 
-def inserting(folder: Path, every: int) -> None:
+def inserting(folder: Path, every: int, modes: list[str]) -> None:
     counts: Counter[tuple[str, str]] = Counter()
-    times: dict[str, list[float]] = {mode: [] for mode in MODES}
+    times: dict[str, list[float]] = {mode: [] for mode in modes}
     for part in parts_of(folder, every):
-        for mode in MODES:
+        for mode in modes:
             with TemporaryDirectory() as scratch, documents.tidy():
                 outcome, cause, seconds = try_insert(part, mode, Path(scratch, "Target.FCStd"))
             counts[mode, outcome] += 1
             times[mode].append(seconds)
             if outcome != "inserted":
                 print(f"> {part.file} {part.object} {mode}: {outcome}: {cause}", flush=True)
-    for mode in MODES:
+    for mode in modes:
         outcomes = ", ".join(f"{count} {outcome}" for (which, outcome), count in counts.items() if which == mode)
         median, slow = np.percentile(times[mode], [50, 95])
         print(f"= {folder.name} {mode}: {outcomes}; median {median:.2f} s, p95 {slow:.2f} s", flush=True)
@@ -160,9 +160,13 @@ def main() -> None:
     parser.add_argument("what", choices=("insert", "features"))
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take only every Nth file")
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=MODES)
     arguments = parser.parse_args()
     for folder in arguments.folders:
-        (inserting if arguments.what == "insert" else reusing)(folder.resolve(), arguments.every)
+        if arguments.what == "insert":
+            inserting(folder.resolve(), arguments.every, arguments.modes)
+        else:
+            reusing(folder.resolve(), arguments.every)
 
 
 if __name__ == "__main__":

@@ -59,9 +59,7 @@ def insert(
     if mode == "link":
         with documents.tidy(keep=True):
             linked, drifts = linking.linkable(part, pieces, document, container)
-            obj = commit(
-                lambda: linking.add_link(document, linked), move, lambda: linking.require_kept(part, pieces, linked)
-            )
+            obj = commit(lambda: linking.add_link(document, linked), move, linking.guard(part, linked))
         if drifts:
             notify(f"{part.file} gives another shape when it is recomputed, and so will this link; a copy would not.")
         return obj

@@ -1,6 +1,7 @@
 """A part as an `App::Link` to its source, whose document stays open for the link's sake."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import FreeCAD
@@ -39,10 +40,26 @@ def add_link(document: Any, linked: Any) -> Any:
     return link
 
 
-def require_kept(part: Part, shown: Sequence[Piece], linked: Any) -> None:
-    """A new link recomputes what is due in its source, and a spreadsheet can be due without being touched."""
-    if not _shows(linked.Document, part, shown):
-        raise InputError(f"{part.file} takes another shape as soon as it is linked; insert a copy")
+def guard(part: Part, linked: Any) -> Callable[[], None]:
+    """A check, for when the link is made, that its source still has the shape that it has now.
+
+    A new link recomputes what is due in any file that it needs, and a spreadsheet can be due without being touched.
+    """
+    # Step by step, since FreeCAD answers for a container from a cache.
+    steps = FreeCAD.getDependentObjects([linked], 0)
+    before = {step: step.Shape for step in steps if step.isDerivedFrom("Part::Feature")}
+
+    def check() -> None:
+        if not all(_alike(step.Shape, shape) for step, shape in before.items()):
+            raise InputError(f"{part.file} takes another shape as soon as it is linked; insert a copy")
+
+    return check
+
+
+def _alike(one: Any, other: Any) -> bool:
+    if one.isNull() or other.isNull() or one.isSame(other):
+        return True
+    return math.isclose(one.Area, other.Area, rel_tol=1e-4)
 
 
 def _drifts(part: Part, shown: Sequence[Piece], theirs: set[str]) -> bool:
