@@ -278,8 +278,11 @@ class Bench:
 
     def _searches(self, library: Library, kind: str) -> None:
         what = f"{library.count:,} {kind} parts"
-        times, memory = json.loads(
-            python("-c", SEARCHES, library.folder, library.home.data.parent, self.options.sketches)
+        searches = "-c", SEARCHES, library.folder, library.home.data.parent, self.options.sketches
+        (from_disk, _), (times, memory) = (json.loads(python(*searches)) for _ in range(2))
+        show(
+            f"Search before the system has cached the file, {what}",
+            f"p95 {1000 * np.percentile(from_disk[1:], 95):.1f} ms",
         )
         figure = f"p95 {1000 * np.percentile(times[1:], 95):.1f} ms, median {1000 * np.median(times[1:]):.1f} ms"
         streamed, held = speed_large.Exhaustive(library, held=False), speed_large.Exhaustive(library, held=True)
