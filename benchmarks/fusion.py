@@ -6,9 +6,11 @@ import numpy as np
 
 from benchmarks import labelled
 from sketchretrieval.evaluate.queries import Labelled
-from sketchretrieval.library import derived
+from sketchretrieval.indexing import derived
+from sketchretrieval.methods.liu import words
+from sketchretrieval.methods.zhang import ranking
 from sketchretrieval.render.views import KIND_NAMES
-from sketchretrieval.search import skeleton, weights, words
+from sketchretrieval.search import weights
 from sketchretrieval.search.cues import ALIGNED
 from sketchretrieval.search.weights import Weights
 from sketchretrieval.sketch.frame import frame
@@ -36,7 +38,7 @@ def with_papers(data: Labelled) -> list[Case]:
         image, (shapes, places) = frame(case.query.sketch.strokes), np.unique(case.shapes, return_inverse=True)
         papers = {
             "words": words.scores(vocabulary, image, shapes)[places] - 0.7,
-            "skeleton": skeleton.scores(library.index, image, shapes)[places] - 0.9,
+            "skeleton": ranking.scores(library.index, image, shapes)[places] - 0.9,
         }
         cases.append(case._replace(example=case.example._replace(cues={**case.example.cues, **papers})))
     return cases

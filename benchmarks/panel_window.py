@@ -34,20 +34,20 @@ class Clock(QtCore.QObject):
 
     def watch(self, page: Any) -> None:
         self._page = page
-        page.pad.canvas.installEventFilter(self)
+        page.sketchpad.canvas.installEventFilter(self)
         page.grid.viewport().installEventFilter(self)
 
     def eventFilter(self, widget: QtCore.QObject, event: QtCore.QEvent) -> bool:
         page = self._page
         if event.type() == QtCore.QEvent.MouseButtonRelease:
             self._pen_up = time.perf_counter()
-        elif event.type() == QtCore.QEvent.Paint and widget is not page.pad.canvas and self._answered():
+        elif event.type() == QtCore.QEvent.Paint and widget is not page.sketchpad.canvas and self._answered():
             QtCore.QTimer.singleShot(0, self._done)  # After the paint has reached the screen.
         return False
 
     def _answered(self) -> bool:
         page = self._page
-        return bool(page.grid.tiles and page.shown.drawing) and page.shown.drawing == page.pad.canvas.ink.drawing
+        return bool(page.grid.tiles and page.shown.drawing) and page.shown.drawing == page.sketchpad.canvas.ink.drawing
 
     def _done(self) -> None:
         self.painted = self.painted or time.perf_counter()
@@ -72,11 +72,11 @@ def start_cost() -> float:
     return time.perf_counter() - began
 
 
-def draw(page: Any, link: Any, sketch: list[list[list[float]]]) -> None:
-    page.pad.load(())
+def draw(page: Any, connection: Any, sketch: list[list[list[float]]]) -> None:
+    page.sketchpad.load(())
     for stroke in sketch:
-        driver.draw(page.pad.canvas, [complex(*point) for point in stroke])
-        driver.until(lambda: not link.running("search"))
+        driver.draw(page.sketchpad.canvas, [complex(*point) for point in stroke])
+        driver.until(lambda: not connection.running("search"))
         driver.pause(0.05)
 
 
@@ -89,11 +89,12 @@ def measure(visit: str, library: str, sketches: list[Any]) -> dict[str, list[flo
         figures["Added to FreeCAD's start"] = [start_cost() for _ in range(5)]
     opened = time.perf_counter()
     FreeCADGui.activateWorkbench("SketchRetrievalWorkbench")
-    from sketchretrieval.gui import dock, ink
+    from sketchretrieval.gui import dock
+    from sketchretrieval.service.drawing import normalised
 
     page, session = dock.dock().panel.search, dock.dock().session
     clock.watch(page)
-    page.pad.load(ink.normalised(tuple(tuple(complex(*point) for point in stroke) for stroke in sketches[0])))
+    page.sketchpad.load(normalised(tuple(tuple(complex(*point) for point in stroke) for stroke in sketches[0])))
     driver.pause(0.01)
     activated, clock.gaps, clock.busy = time.perf_counter(), [], []
     if visit == "indexing":
@@ -105,7 +106,7 @@ def measure(visit: str, library: str, sketches: list[Any]) -> dict[str, list[flo
     for sketch in cycle(sketches) if visit == "indexing" else sketches:
         if visit == "indexing" and not session.progress:
             break
-        draw(page, session.link, sketch)
+        draw(page, session.connection, sketch)
     return figures | {
         f"Pen up to painted, {visit}": clock.latencies,
         f"Gap in the interface thread, {visit}": clock.gaps,

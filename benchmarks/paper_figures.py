@@ -11,9 +11,11 @@ import FreeCAD
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from sketchretrieval.describe import outline, papers, rings, strength
-from sketchretrieval.describe.record import describe
-from sketchretrieval.describe.skeleton import skeletons
+from sketchretrieval.methods import papers
+from sketchretrieval.methods.liu import rings
+from sketchretrieval.methods.record import describe
+from sketchretrieval.methods.zhang import outline, strength
+from sketchretrieval.methods.zhang.skeleton import skeletons
 from sketchretrieval.parts import Mesh
 from sketchretrieval.render import lines, raster, views
 from sketchretrieval.render.distance import halve

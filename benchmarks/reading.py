@@ -20,9 +20,9 @@ import numpy as np
 import Part
 
 from sketchretrieval.cad import documents, live
-from sketchretrieval.cad.exchange import WHOLE
+from sketchretrieval.cad.read import formats
+from sketchretrieval.cad.read.exchange import WHOLE
 from sketchretrieval.errors import InputError
-from sketchretrieval.library import readers
 from sketchretrieval.parts import Facts
 
 SIZE_TOLERANCE = 2e-3  # Of the diagonal.
@@ -75,7 +75,7 @@ def agree(files: list[Path]) -> str:
     for path in files:
         with documents.tidy():
             try:
-                readings = readers.read(path)
+                readings = formats.read(path)
             except InputError as error:
                 shown = left_out(path)
                 counts["files wrongly refused" if shown else "files refused"] += 1
@@ -108,7 +108,7 @@ def timing(files: list[Path]) -> str:
     ours = theirs = 0.0
     for path in files:
         start = time.process_time()
-        names = [facts.object for facts, _ in readers.read(path)]
+        names = [facts.object for facts, _ in formats.read(path)]
         middle = time.process_time()
         tessellate_alone(path, names)
         ours, theirs = ours + middle - start, theirs + time.process_time() - middle
@@ -122,7 +122,7 @@ def main() -> None:
     arguments = parser.parse_args()
     print("FreeCAD", ".".join(FreeCAD.Version()[:3]))
     for folder in arguments.folders:
-        files = sorted(filter(readers.wanted, folder.resolve().rglob("*")))
+        files = sorted(filter(formats.wanted, folder.resolve().rglob("*")))
         print(f"= {folder.name}: {(agree if arguments.what == 'agree' else timing)(files)}", flush=True)
 
 

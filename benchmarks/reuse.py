@@ -19,19 +19,20 @@ import numpy as np
 
 from benchmarks.reading import as_displayed
 from sketchretrieval import parts
-from sketchretrieval.cad import documents, history, live
-from sketchretrieval.cad.insert import MODES, insert
+from sketchretrieval.cad import documents, live
+from sketchretrieval.cad.insert import history
+from sketchretrieval.cad.insert.insert import MODES, insert
 from sketchretrieval.cad.pieces import Geometry
-from sketchretrieval.cad.reuse import features, reuse
+from sketchretrieval.cad.read import formats
+from sketchretrieval.cad.reuse.reuse import features, reuse
 from sketchretrieval.digest import file_digest
 from sketchretrieval.errors import InputError
-from sketchretrieval.library import readers
 
 
 def parts_of(folder: Path, every: int) -> Iterator[parts.Part]:
-    for path in sorted(filter(readers.wanted, folder.rglob("*")))[::every]:
+    for path in sorted(filter(formats.wanted, folder.rglob("*")))[::every]:
         try:
-            readings = readers.read(path)
+            readings = formats.read(path)
         except InputError:
             continue
         file, digest = path.relative_to(folder).as_posix(), file_digest(path)

@@ -23,9 +23,9 @@ from typing import TypeVar
 import numpy as np
 
 from benchmarks import generated, speed_large
+from sketchretrieval.indexing.workers import Limits, once
 from sketchretrieval.library.library import Library
-from sketchretrieval.library.workers import Limits, once
-from sketchretrieval.search import methods
+from sketchretrieval.methods import rankers
 from sketchretrieval.sketch.sketch import Sketch
 
 T = TypeVar("T")
@@ -202,7 +202,7 @@ class Bench:
         library, some = self._real, self._sketches[:40]
         plain = f"a sketch: {p95(library.search, some)}"
         show("Find similar, an indexed part, p95", p95(library.similar, library.parts[::12]), plain)
-        for method in methods.METHODS[1:]:
+        for method in rankers.METHODS[1:]:
             show(
                 f"Search by `{method}`, p95",
                 p95(partial(library.search, method=method), some),
@@ -226,7 +226,7 @@ class Bench:
     def insert(self) -> None:
         import FreeCAD
 
-        from sketchretrieval.cad.insert import insert
+        from sketchretrieval.cad.insert.insert import insert
 
         parts = self._real.parts[::20]
         for mode in ("copy", "link", "shape"):

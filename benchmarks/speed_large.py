@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from sketchretrieval.describe.record import TABLES
-from sketchretrieval.library import derived, packs, records
-from sketchretrieval.library.catalogue import Row
+from sketchretrieval.indexing import derived
 from sketchretrieval.library.library import Library
-from sketchretrieval.library.snapshot import Snapshot
-from sketchretrieval.library.store import Store
-from sketchretrieval.search import methods
+from sketchretrieval.methods import rankers
+from sketchretrieval.methods.record import TABLES
 from sketchretrieval.search.index import Hits
 from sketchretrieval.search.nearest import Table, merge
 from sketchretrieval.search.products import Queries
 from sketchretrieval.sketch.sketch import Sketch
+from sketchretrieval.store import packs, records
+from sketchretrieval.store.catalogue import Row
+from sketchretrieval.store.database import Store
+from sketchretrieval.store.snapshot import Snapshot
 
 BLEND = 0.3  # Of another part's row that is added to each row.
 
@@ -74,7 +75,7 @@ class Exhaustive:
         return getattr(self._index, name)
 
     def top_ten(self, sketch: Sketch) -> set[int]:
-        return {ranked.shape for ranked in methods.rank(self, sketch, 10, words=self._words)}
+        return {ranked.shape for ranked in rankers.rank(self, sketch, 10, words=self._words)}
 
     def nearest(self, name: str, queries: np.ndarray, count: int, among: np.ndarray | None = None) -> Hits:
         prepared, found = Queries.of(queries), []

@@ -14,10 +14,10 @@ from typing import cast
 
 import numpy as np
 
-from sketchretrieval.describe import papers, record
-from sketchretrieval.library import readers
+from sketchretrieval.cad.read import formats
+from sketchretrieval.methods import papers, record
+from sketchretrieval.methods.liu import words
 from sketchretrieval.render.model import prepare
-from sketchretrieval.search import words
 from sketchretrieval.search.index import Index, Record
 from sketchretrieval.sketch import ndjson
 from sketchretrieval.sketch.frame import frame
@@ -47,7 +47,7 @@ def main() -> None:
     options = parser.parse_args()
     labelled = ndjson.read(options.labelled)
     files = sorted({fields["file"] for _, fields in labelled})
-    meshes = [readers.read(options.library / file)[0].mesh for file in files]
+    meshes = [formats.read(options.library / file)[0].mesh for file in files]
     parts = [(prepare(mesh), record.describe(mesh)) for mesh in meshes]
     print("| Views | Representatives | CPU ms a part | Top-1 | Top-5 |\n|---|--:|--:|--:|--:|")
     for step in options.steps:

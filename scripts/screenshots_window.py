@@ -55,16 +55,16 @@ def states(folder):
     from sketchretrieval.gui import dock
 
     panel = dock.show()
-    session, page, pad = panel.session, panel.search, panel.search.pad
+    session, page, pad = panel.session, panel.search, panel.search.sketchpad
 
     def shot(name, widget=None, wait=True):
-        driver.until(lambda: session.link.idle or not wait)
+        driver.until(lambda: session.connection.idle or not wait)
         driver.screenshot(folder / f"{name}.png", widget or dock.dock())
 
     def sketch(strokes):
         pad.load(())
         driver.draw(pad.canvas, *wobbly(strokes))
-        driver.until(lambda: session.link.idle)
+        driver.until(lambda: session.connection.idle)
 
     def menu(name, widget, point=None):
         with driver.meanwhile((driver.App.activePopupWidget, lambda popup: (shot(name), popup.close()))):
@@ -92,7 +92,7 @@ def states(folder):
     sketch(KEYWAY)
     shot("detail-mode")
     driver.click(panel.result.details)
-    driver.until(lambda: session.link.idle)
+    driver.until(lambda: session.connection.idle)
     panel.details.features.button.click()
     shot("reuse")
     pad.detail.setChecked(False)
@@ -110,7 +110,7 @@ def states(folder):
     shot("narrow")
     FreeCADGui.getMainWindow().resizeDocks([dock.dock()], [350], QtCore.Qt.Horizontal)
     session.say("")
-    (samples,) = session.shelves
+    (samples,) = session.states
     Path(samples, "download.step").write_text("<html>")
     Path(samples, "old bracket.FCStd").touch()
     session.index([samples])
@@ -120,7 +120,7 @@ def states(folder):
         (driver.App.activeModalWidget, lambda dialog: (shot("preferences", dialog), dialog.reject()))
     ):
         FreeCADGui.showPreferences("Sketch Retrieval")
-    session.link.missing.emit({"numba": "", "trimesh": ""})
+    session.connection.missing.emit({"numba": "", "trimesh": ""})
     shot("missing")
 
 

@@ -12,7 +12,7 @@ _HOMES = {
     "Match": "parts",
     "Part": "parts",
     "Sketch": "sketch.sketch",
-    "insert": "cad.insert",
+    "insert": "cad.insert.insert",
 }
 __all__ = list(_HOMES)
 

@@ -1,5 +1,5 @@
 import sys
 
-from sketchretrieval.cli import main
+from sketchretrieval.cli.main import main
 
 sys.exit(main())

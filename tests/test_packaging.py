@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import pytest
 import trimesh
 
-from sketchretrieval.gui.backend.packages import REQUIRED
+from sketchretrieval.service.packages import REQUIRED
 
 ROOT = Path(__file__).parents[1]
 ALLOWED = {"numpy", "scipy", "scikit-learn", "trimesh", "numba", "scikit-image", "pillow", "networkx", "lxml"}

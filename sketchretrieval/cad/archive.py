@@ -19,7 +19,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sketchretrieval.cad import limits
+from sketchretrieval import limits
 from sketchretrieval.errors import InputError
 
 ORIGIN = b"Snapshot of "  # In the zip comment of a snapshot, followed by the path of the document's own file.

@@ -9,8 +9,8 @@ import MeshPart
 import numpy as np
 import Part
 
-from sketchretrieval.cad import triangles
 from sketchretrieval.errors import InputError
+from sketchretrieval.geometry import triangles
 from sketchretrieval.parts import Facts, Kind, Mesh, Reading
 
 Colour = tuple[float, float, float]

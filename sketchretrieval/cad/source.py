@@ -8,12 +8,14 @@ import FreeCAD
 import Mesh
 import numpy as np
 
-from sketchretrieval.cad import exchange, fcstd, live, triangles
+from sketchretrieval.cad import live
 from sketchretrieval.cad.archive import Archive
 from sketchretrieval.cad.pieces import Geometry, Piece, mesh_of, volume_of
-from sketchretrieval.cad.scene import Node, Scene
+from sketchretrieval.cad.read import exchange, fcstd
+from sketchretrieval.cad.read.scene import Node, Scene
 from sketchretrieval.digest import file_digest
 from sketchretrieval.errors import InputError
+from sketchretrieval.geometry import triangles
 from sketchretrieval.parts import Part
 
 
@@ -95,7 +97,7 @@ def _imported(part: Part) -> list[Piece]:
     if part.kind != "mesh":
         item = exchange.items(part.path).get(part.object)
         return item.pieces if item else []
-    from sketchretrieval.cad import meshes  # trimesh takes a while to import.
+    from sketchretrieval.cad.read import meshes  # trimesh takes a while to import.
 
     vertices, faces = meshes.load(part.path)
     return [Piece(Geometry(Mesh.Mesh(vertices[faces].reshape(-1, 3).tolist())), np.eye(4))]

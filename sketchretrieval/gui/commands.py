@@ -7,10 +7,10 @@ from typing import NamedTuple
 import FreeCADGui
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.gui import dock, project
+from sketchretrieval.gui import ICONS, dock
+from sketchretrieval.gui.libraries import project
 from sketchretrieval.gui.panel import Panel
 from sketchretrieval.gui.widgets import tr
-from sketchretrieval.gui.workbench import ICONS
 
 
 class Command(NamedTuple):
@@ -55,7 +55,7 @@ def register() -> list[str]:
             "sketch",
             tr("Search by the selected sketch"),
             tr("Find the parts that look like the selected Sketcher sketch"),
-            lambda panel: panel.search.pad.use_selected_sketch(),
+            lambda panel: panel.search.sketchpad.use_selected_sketch(),
         ),
     }
     for name, command in commands.items():

@@ -2,13 +2,13 @@
 
 from PySide import QtGui, QtWidgets
 
-from sketchretrieval.gui import pad
-from sketchretrieval.gui.actions import Actions
-from sketchretrieval.gui.details import DetailsPage
-from sketchretrieval.gui.search_page import SearchPage
+from sketchretrieval.gui.libraries.page import Libraries, StatusLine
+from sketchretrieval.gui.libraries.welcome import Trouble, Welcome
+from sketchretrieval.gui.part.details import DetailsPage
+from sketchretrieval.gui.results.actions import Actions
+from sketchretrieval.gui.results.search_page import SearchPage
 from sketchretrieval.gui.session import Session
-from sketchretrieval.gui.shelves import Libraries, StatusLine
-from sketchretrieval.gui.welcome import Trouble, Welcome
+from sketchretrieval.gui.sketching import sketchpad
 from sketchretrieval.gui.widgets import Qt, box, column, em, label, row, tool, tr
 
 
@@ -42,13 +42,13 @@ class Panel(QtWidgets.QWidget):
         session.said.connect(self._say)
         self.result.details_wanted.connect(self.show_details)
         self.libraries.closed.connect(self.show_search)
-        self.search.pad.replaced.connect(self.show_search)
-        self.search.pad.replaced.connect(lambda: session.say(""))
+        self.search.sketchpad.replaced.connect(self.show_search)
+        self.search.sketchpad.replaced.connect(lambda: session.say(""))
 
     def show_search(self) -> None:
         from_details = self._wanted is self.details
         self._turn_to(self.search)
-        (self.search.grid if from_details else self.search.pad.canvas).setFocus()
+        (self.search.grid if from_details else self.search.sketchpad.canvas).setFocus()
 
     def show_libraries(self) -> None:
         self.session.check()
@@ -72,17 +72,17 @@ class Panel(QtWidgets.QWidget):
 
     def dragEnterEvent(self, event: QtGui.QDragEnterEvent) -> None:
         event.setDropAction(Qt.CopyAction)  # With a move, the program that it came from would delete the file.
-        event.setAccepted(pad.accepts(event.mimeData()))
+        event.setAccepted(sketchpad.accepts(event.mimeData()))
 
     def dropEvent(self, event: QtGui.QDropEvent) -> None:
         event.setDropAction(Qt.CopyAction)
-        event.setAccepted(self.search.pad.take(event.mimeData()))
+        event.setAccepted(self.search.sketchpad.take(event.mimeData()))
 
     def _turn_to(self, page: QtWidgets.QWidget) -> None:
         self._wanted = page
         self._refresh()
         if self.details:
-            self.session.link.disown(self.details, self.details.preview)
+            self.session.connection.disown(self.details, self.details.preview)
             self.pages.removeWidget(self.details)
             self.details.deleteLater()
             self.details = None
@@ -93,15 +93,15 @@ class Panel(QtWidgets.QWidget):
         if troubled:
             self.trouble.explain()
             self.pages.setCurrentWidget(self.trouble)
-        elif session.shelves:
+        elif session.states:
             self.pages.setCurrentWidget(self._wanted)
         else:
             self._wanted = self.search
             self.pages.setCurrentWidget(self.welcome)
         if self._wanted is self.libraries:
             self.libraries.refresh()
-        self.search.filters.offer(list(session.shelves))
-        self.status.setVisible(bool(session.shelves) and not troubled)
+        self.search.filters.offer(list(session.states))
+        self.status.setVisible(bool(session.states) and not troubled)
         self.status.refresh()
 
     def _say(self, text: str) -> None:

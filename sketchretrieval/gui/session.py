@@ -10,9 +10,11 @@ from PySide import QtCore
 from sketchretrieval.cad import paths
 from sketchretrieval.errors import InputError
 from sketchretrieval.gui import preferences
-from sketchretrieval.gui.backend.values import Progress, Shelf, Unsaved
-from sketchretrieval.gui.link import Link
+from sketchretrieval.gui.connection import Connection
 from sketchretrieval.gui.widgets import sentence, tr
+from sketchretrieval.service.protocol import Refusal, Request
+from sketchretrieval.service.requests import libraries as requests
+from sketchretrieval.service.requests.libraries import LibraryState, Progress, Unsaved
 
 ARRIVALS_MS = 1500  # While indexing, how often the results take in the new parts.
 
@@ -25,15 +27,15 @@ class Session(QtCore.QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.shelves: dict[str, Shelf] = {}
+        self.states: dict[str, LibraryState] = {}
         self.progress: Progress | None = None
         self.missing: dict[str, str] = {}
         self.failure = ""
-        self.link = Link()
-        self.link.problem.connect(self.say)
-        self.link.news.connect(self._hear)
-        self.link.missing.connect(lambda missing: self._halt(missing, ""))
-        self.link.stopped.connect(lambda cause: self._halt({}, cause or tr("It gave no reason.")))
+        self.connection = Connection()
+        self.connection.problem.connect(lambda refusal: self.say(refusal.message))
+        self.connection.news.connect(self._hear)
+        self.connection.missing.connect(lambda missing: self._halt(missing, ""))
+        self.connection.stopped.connect(lambda cause: self._halt({}, cause or tr("It gave no reason.")))
         self._arrivals = QtCore.QTimer(self, singleShot=True, interval=ARRIVALS_MS)
         self._arrivals.timeout.connect(self.parts_changed)
         self._observer = _Documents(self)
@@ -42,7 +44,7 @@ class Session(QtCore.QObject):
     def start(self) -> None:
         self.missing, self.failure, self.progress = {}, "", None
         try:
-            self.link.start()
+            self.connection.start()
         except (InputError, OSError) as error:
             self.failure = str(error)
         self.use(preferences.folders())
@@ -50,21 +52,21 @@ class Session(QtCore.QObject):
 
     def close(self) -> None:
         FreeCAD.removeDocumentObserver(self._observer)
-        self.link.stop()
+        self.connection.stop()
 
     def say(self, text: str) -> None:
         self.said.emit(sentence(text))
 
     def holder(self, path: Path) -> str | None:
         """The library whose folder holds this path."""
-        return next((folder for folder in self.shelves if path.resolve().is_relative_to(folder)), None)
+        return next((folder for folder in self.states if path.resolve().is_relative_to(folder)), None)
 
     def use(self, folders: list[str]) -> None:
         """Search these libraries, now and after the next start."""
         if folders != preferences.folders():
             preferences.put_folders(folders)
-        self.shelves = {folder: self.shelves.get(folder, Shelf(folder)) for folder in folders}
-        self.link.call("use", folders, lane="now")
+        self.states = {folder: self.states.get(folder, LibraryState(folder)) for folder in folders}
+        self.connection.call(requests.UseLibraries(folders))
         self.changed.emit()
         self.parts_changed.emit()
         self.check()
@@ -72,70 +74,70 @@ class Session(QtCore.QObject):
     def index(self, folders: Sequence[str], unsaved: Sequence[Unsaved] = ()) -> None:
         """Bring folders up to date, adding those that are new. The first also takes the unsaved shapes."""
         self._add(folders)
-        self._work(Progress(folders[0]), "index", folders, unsaved, preferences.get("Workers") or None)
+        self._work(Progress(folders[0]), requests.Index(folders, unsaved, preferences.get("Workers") or None))
 
     def add_samples(self) -> None:
         folder = str((paths.data_dir() / "Samples").resolve())
         self._add([folder])
-        self._work(Progress(folder, building=True), "samples", folder, preferences.get("Workers") or None)
+        self._work(Progress(folder, building=True), requests.BuildSamples(folder, preferences.get("Workers") or None))
 
     def remove(self, folder: str) -> None:
         if self.progress and self.progress.folder == folder:
             self.cancel()
-        self.use([other for other in self.shelves if other != folder])
-        self.link.call("forget", folder, lane="index", done=lambda _: self._finished([]), refused=self._failed)
+        self.use([other for other in self.states if other != folder])
+        self.connection.call(requests.Forget(folder), done=lambda _: self._finished([]), refused=self._failed)
 
     def cancel(self) -> None:
-        self.link.call("cancel", lane="now")
+        self.connection.call(requests.Cancel())
 
     def check(self) -> None:
         """Find out whether the libraries' folders have changed."""
-        self.link.latest("shelves", done=self._take)
+        self.connection.latest(requests.GetStates(), done=self._take)
 
-    def edited(self, method: str, *arguments: object) -> None:
-        """Call a method of the backend that changes a few parts."""
+    def edited(self, request: Request[list[LibraryState]]) -> None:
+        """Ask for a change to a few parts."""
 
-        def done(changed: list[Shelf]) -> None:
+        def done(changed: list[LibraryState]) -> None:
             if changed:
                 self._finished(changed)
 
-        self.link.call(method, *arguments, lane="edits", done=done)
+        self.connection.call(request, done=done)
 
     def _add(self, folders: Sequence[str]) -> None:
-        if not set(folders) <= set(self.shelves):
-            self.use(list(dict.fromkeys([*self.shelves, *folders])))
+        if not set(folders) <= set(self.states):
+            self.use(list(dict.fromkeys([*self.states, *folders])))
 
-    def _work(self, progress: Progress, method: str, *arguments: object) -> None:
-        if self.link.process:
+    def _work(self, progress: Progress, request: Request[list[LibraryState]]) -> None:
+        if self.connection.process:
             self.progress = self.progress or progress
-            self.link.call(method, *arguments, lane="index", done=self._finished, refused=self._failed)
+            self.connection.call(request, done=self._finished, refused=self._failed)
             self.changed.emit()
 
     def _hear(self, progress: Progress) -> None:
-        if self.link.running("index"):
+        if self.connection.running(requests.INDEXING):
             self.progress = progress
             self.changed.emit()
             if not progress.building and not self._arrivals.isActive():
                 self._arrivals.start()
 
-    def _failed(self, cause: str) -> None:
-        self.say(cause)
+    def _failed(self, refusal: Refusal) -> None:
+        self.say(refusal.message)
         self._finished([])
         self.check()
 
-    def _finished(self, shelves: list[Shelf]) -> None:
-        if not self.link.running("index"):
+    def _finished(self, states: list[LibraryState]) -> None:
+        if not self.connection.running(requests.INDEXING):
             self.progress = None
             self._arrivals.stop()
-        self._take(shelves)
+        self._take(states)
         self.parts_changed.emit()
 
-    def _take(self, shelves: list[Shelf]) -> None:
-        for shelf in shelves:
-            if shelf.folder in self.shelves:
-                for notice in set(shelf.notices) - set(self.shelves[shelf.folder].notices):
+    def _take(self, states: list[LibraryState]) -> None:
+        for state in states:
+            if state.folder in self.states:
+                for notice in set(state.notices) - set(self.states[state.folder].notices):
                     self.say(notice)
-                self.shelves[shelf.folder] = shelf
+                self.states[state.folder] = state
         self.changed.emit()
 
     def _halt(self, missing: dict[str, str], failure: str) -> None:
@@ -152,7 +154,7 @@ class _Documents:
 
     def slotFinishSaveDocument(self, document: Any, file: str) -> None:
         if preferences.get("UpdateOnSave") and Path(file) == Path(document.FileName):
-            self._session.edited("saved", document.Name, file)
+            self._session.edited(requests.DocumentSaved(document.Name, file))
 
     def slotDeletedDocument(self, document: Any) -> None:
-        self._session.edited("closed", document.Name)
+        self._session.edited(requests.DocumentClosed(document.Name))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import FreeCADGui
 from PySide import QtCore, QtGui, QtWidgets
 
-from sketchretrieval.gui.workbench import ICONS
+from sketchretrieval.gui import ICONS
 
 Qt = QtCore.Qt
 Slot = Callable[[], object]

@@ -4,8 +4,7 @@ import os
 
 import FreeCADGui
 
-ADDON = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
-ICONS = os.path.join(ADDON, "icons")
+from sketchretrieval.gui import ADDON, ICONS
 
 
 class SketchRetrievalWorkbench(FreeCADGui.Workbench):

@@ -1,1 +1,1 @@
-"""Folders -> parts -> the stored index, and the worker processes that build it."""
+"""The public face: `Library`, `Filters` and `search_all`."""

@@ -11,20 +11,20 @@ from typing import Any, Literal, TypeVar
 
 from sketchretrieval.digest import file_digest
 from sketchretrieval.errors import InputError
-from sketchretrieval.library import catalogue, sharing
-from sketchretrieval.library.catalogue import Catalogue, Skipped, Unsaved
-from sketchretrieval.library.changes import changes
-from sketchretrieval.library.cluster import Cluster
-from sketchretrieval.library.filters import Filters
-from sketchretrieval.library.home import Home, StrPath
-from sketchretrieval.library.profiles import Profiles
-from sketchretrieval.library.scan import portable, relative, stamp_at
-from sketchretrieval.library.schema import to_key
-from sketchretrieval.library.snapshot import Snapshot, state
-from sketchretrieval.library.store import Cancelled, Damaged, Store, get
-from sketchretrieval.library.update import Progress, Update
-from sketchretrieval.library.workers import Limits, Workers, cores
+from sketchretrieval.indexing.changes import changes
+from sketchretrieval.indexing.cluster import Cluster
+from sketchretrieval.indexing.scan import portable, relative, stamp_at
+from sketchretrieval.indexing.update import Progress, Update
+from sketchretrieval.indexing.workers import Limits, Workers, cores
 from sketchretrieval.parts import Part
+from sketchretrieval.profiles.profiles import Profiles
+from sketchretrieval.search.filters import Filters
+from sketchretrieval.store import catalogue, sharing
+from sketchretrieval.store.catalogue import Catalogue, Skipped, Unsaved
+from sketchretrieval.store.database import Cancelled, Damaged, Store, get
+from sketchretrieval.store.home import Home, StrPath
+from sketchretrieval.store.schema import to_key
+from sketchretrieval.store.snapshot import Snapshot, state
 
 T = TypeVar("T")
 Status = Literal["current", "stale", "missing", "never indexed"]
@@ -85,7 +85,7 @@ class IndexedFolder:
                     self._index = Snapshot(self._store, db, self._unsaved, self._index)
                 return self._index
 
-        return again(current, Damaged)
+        return retried(current, Damaged)
 
     @property
     def indexed(self) -> bool:
@@ -105,7 +105,7 @@ class IndexedFolder:
                 entries = known.copies(None, Filters()).values()
             return sorted((entry.part for copies in entries for entry in copies), key=lambda p: (p.file, p.object))
 
-        return list(again(lambda: self.index.once("parts", load), Damaged))
+        return list(retried(lambda: self.index.once("parts", load), Damaged))
 
     @property
     def skipped(self) -> list[Skipped]:
@@ -120,11 +120,11 @@ class IndexedFolder:
                 away = [Skipped(*folder) for folder in json.loads(get(db, "away", "{}")).items()]
                 return Summary(parts, distinct, files, catalogue.skipped(db) + away)
 
-        return again(count, Damaged)
+        return retried(count, Damaged)
 
     def status(self) -> Status:
         """Compares the folder with the index, without reading any file."""
-        found = again(lambda: changes(self._store, self.folder, portion=portable if self.shared else str), Damaged)
+        found = retried(lambda: changes(self._store, self.folder, portion=portable if self.shared else str), Damaged)
         if "" in found.scan.away:
             return "missing"
         return "never indexed" if not self.indexed else "stale" if found.changed or found.gone else "current"
@@ -216,7 +216,7 @@ class IndexedFolder:
                 return {"read": update.read, "described": update.described}
 
         try:
-            work = again(attempt, Damaged)
+            work = retried(attempt, Damaged)
         except Cancelled:
             work = {"cancelled": True}
         return Summary(**vars(self.summary()) | work)
@@ -246,7 +246,7 @@ class IndexedFolder:
             self.notices.append(notice)
 
 
-def again(work: Callable[[], T], passing: type[InputError]) -> T:
+def retried(work: Callable[[], T], passing: type[InputError]) -> T:
     """Start over if the index was discarded or changed on the way."""
     for _ in range(3):
         with suppress(passing):

@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.library import catalogue, derived, query, results
-from sketchretrieval.library.filters import Filters
-from sketchretrieval.library.folder import IndexedFolder, again
-from sketchretrieval.library.home import StrPath
-from sketchretrieval.library.records import Gone
-from sketchretrieval.library.snapshot import Snapshot
+from sketchretrieval.indexing import derived
+from sketchretrieval.library import models, results
+from sketchretrieval.library.folder import IndexedFolder, retried
+from sketchretrieval.methods import rankers
 from sketchretrieval.parts import Match, Mesh, Part, Pose
 from sketchretrieval.render import shade
-from sketchretrieval.search import habits, methods
+from sketchretrieval.search import habits
+from sketchretrieval.search.filters import Filters
 from sketchretrieval.search.index import Choice, Ranked, Record
 from sketchretrieval.sketch.frame import SIZE
 from sketchretrieval.sketch.sketch import Sketch
+from sketchretrieval.store import catalogue
+from sketchretrieval.store.home import StrPath
+from sketchretrieval.store.records import NotInIndex
+from sketchretrieval.store.snapshot import Snapshot
 
 
 class Library(IndexedFolder):
@@ -38,8 +41,9 @@ class Library(IndexedFolder):
     ) -> list[Match]:
         """The parts most like a sketch, or without one those that pass the filters. `fold` keeps one of a family."""
         if sketch is None:
-            return again(
-                lambda: results.by_name(self._store, self.folder, self.index, top, filters or Filters(), fold), Gone
+            return retried(
+                lambda: results.by_name(self._store, self.folder, self.index, top, filters or Filters(), fold),
+                NotInIndex,
             )
         like, unlike = list(like), list(unlike)
 
@@ -48,7 +52,7 @@ class Library(IndexedFolder):
                 [p.shape for p in parts if p.root == self.folder and p.shape in index.shapes]
                 for parts in (like, unlike)
             ]
-            return methods.rank(index, sketch, top, like=own[0], unlike=own[1], **options)
+            return rankers.rank(index, sketch, top, like=own[0], unlike=own[1], **options)
 
         return self._ranked(rank, top, method, user, filters, fold)
 
@@ -63,9 +67,9 @@ class Library(IndexedFolder):
         fold: bool = False,
     ) -> list[Match]:
         """The parts most like a model: a CAD or mesh file, a mesh, an indexed part, or what `query.record_of` made."""
-        record = self.record(model) if isinstance(model, Part) else query.record_of(model, self.limits)
+        record = self.record(model) if isinstance(model, Part) else models.record_of(model, self.limits)
         return self._ranked(
-            lambda index, top, **options: methods.rank_similar(index, record, top, **options),
+            lambda index, top, **options: rankers.rank_similar(index, record, top, **options),
             top,
             method,
             user,
@@ -88,11 +92,11 @@ class Library(IndexedFolder):
         if len(shapes) == 1:
             return parts[0]
         words = partial(derived.words, index := self.index, self.home, self._own.folder)
-        return shapes[methods.rank(index, sketch, 1, among=np.array(sorted(shapes)), words=words)[0].shape]
+        return shapes[rankers.rank(index, sketch, 1, among=np.array(sorted(shapes)), words=words)[0].shape]
 
     def record(self, part: Part) -> Record:
         """All the stored arrays of a part."""
-        return query.stored(self._store, part.shape)
+        return models.stored(self._store, part.shape)
 
     def arrays(self, part: Part) -> Callable[[str], np.ndarray]:
         """A part's arrays by name, read as they are asked for."""
@@ -124,8 +128,8 @@ class Library(IndexedFolder):
         filters: Filters | None,
         fold: bool,
     ) -> list[Match]:
-        if method not in methods.METHODS:
-            raise InputError(f"There is no method {method!r}; choose from {', '.join(methods.METHODS)}.")
+        if method not in rankers.METHODS:
+            raise InputError(f"There is no method {method!r}; choose from {', '.join(rankers.METHODS)}.")
         history = () if user is None else self.profiles.history(user)
 
         def attempt() -> list[Match]:
@@ -137,7 +141,7 @@ class Library(IndexedFolder):
 
             return results.matches(self._store, self.folder, index, ranking, top, filters or Filters(), fold)
 
-        return again(attempt, Gone)
+        return retried(attempt, NotInIndex)
 
 
 def search_all(libraries: Sequence[Library], query: Sketch | None, top: int = 10, **options: Any) -> list[Match]:

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from sketchretrieval.library.catalogue import Catalogue
-from sketchretrieval.library.filters import Filters
-from sketchretrieval.library.snapshot import Snapshot
-from sketchretrieval.library.store import Store
 from sketchretrieval.parts import Match
 from sketchretrieval.render.shade import resting_pose
+from sketchretrieval.search.filters import Filters
 from sketchretrieval.search.index import Ranked
 from sketchretrieval.search.shortlist import SHAPES
+from sketchretrieval.store.catalogue import Catalogue
+from sketchretrieval.store.database import Store
+from sketchretrieval.store.snapshot import Snapshot
 
 Ranking = Callable[[int, np.ndarray | None], list[Ranked]]  # Of how many shapes, and among which.
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sketchretrieval.describe.record import SCALE
+from sketchretrieval.methods.record import SCALE
 from sketchretrieval.search import cues
 from sketchretrieval.search.cues import Views
 from sketchretrieval.search.index import Hits, Index

@@ -6,10 +6,10 @@ from dataclasses import asdict
 import FreeCAD
 import pytest
 
+from sketchretrieval.cad.read import formats
 from sketchretrieval.cad.samples.model import Model
 from sketchretrieval.cad.samples.profiles import circle, rectangle
 from sketchretrieval.digest import file_digest
-from sketchretrieval.library import readers
 from sketchretrieval.parts import Part
 
 
@@ -43,7 +43,7 @@ def save(tmp_path):
 @pytest.fixture
 def facts():
     """The facts of a file's parts, by object name."""
-    return lambda path: {reading.facts.object: reading.facts for reading in readers.read(path)}
+    return lambda path: {reading.facts.object: reading.facts for reading in formats.read(path)}
 
 
 @pytest.fixture

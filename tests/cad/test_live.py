@@ -51,7 +51,9 @@ def test_a_worker_started_from_inside_freecad_finds_freecad_and_this_package(mon
     monkeypatch.setattr(sys, "executable", "FreeCAD")
     monkeypatch.delenv("PYTHONPATH", raising=False)
     executable, environment = paths.python_command()
-    subprocess.run([executable, "-c", "import sketchretrieval.cad.fcstd"], env=environment, cwd=tmp_path, check=True)
+    subprocess.run(
+        [executable, "-c", "import sketchretrieval.cad.read.fcstd"], env=environment, cwd=tmp_path, check=True
+    )
 
 
 def test_user_files_lie_in_freecads_folders():

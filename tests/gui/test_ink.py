@@ -2,7 +2,8 @@ import cmath
 
 import pytest
 
-from sketchretrieval.gui import ink
+from sketchretrieval.gui.sketching import ink
+from sketchretrieval.service.drawing import normalised
 
 
 def test_undo_and_redo_walk_the_history_and_a_new_stroke_ends_the_redos():
@@ -43,5 +44,5 @@ def test_a_fast_eraser_misses_nothing_between_its_two_positions():
 
 
 def test_normalised_drawings():
-    assert ink.normalised(((2 + 2j, 6 + 4j),)) == ((-0.5 - 0.25j, 0.5 + 0.25j),)
-    assert ink.normalised(((3j,),)) == ink.normalised(()) == ()
+    assert normalised(((2 + 2j, 6 + 4j),)) == ((-0.5 - 0.25j, 0.5 + 0.25j),)
+    assert normalised(((3j,),)) == ink.normalised(()) == ()

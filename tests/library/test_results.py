@@ -5,9 +5,9 @@ import pytest
 import trimesh
 
 from sketchretrieval import InputError, Library, Sketch
-from sketchretrieval.library.filters import Filters
-from sketchretrieval.library.fingerprint import MESHED, NAMESAKE, STRICT, fingerprint, same
+from sketchretrieval.geometry.fingerprint import MESHED, NAMESAKE, STRICT, fingerprint, same
 from sketchretrieval.library.library import search_all
+from sketchretrieval.search.filters import Filters
 from tests.library.shapes import drawing, first, part, reading, save, star, washer
 
 ANGLES = np.linspace(0, 2 * np.pi, 60)

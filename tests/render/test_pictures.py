@@ -3,7 +3,7 @@ import pytest
 import trimesh
 from scipy import ndimage
 
-from sketchretrieval.describe.record import describe
+from sketchretrieval.methods.record import describe
 from sketchretrieval.parts import Mesh, Pose
 from sketchretrieval.render import shade
 from sketchretrieval.sketch.frame import TURNS, orient

@@ -3,8 +3,9 @@ import pytest
 import trimesh
 
 from sketchretrieval import Library, Sketch
+from sketchretrieval.methods import rankers
 from sketchretrieval.render import shade
-from sketchretrieval.search import habits, methods, weights
+from sketchretrieval.search import habits, weights
 from sketchretrieval.search.index import Choice
 from sketchretrieval.sketch.frame import tilt_matrix
 
@@ -92,7 +93,7 @@ def test_nothing_is_close_to_a_scribble(library):
     assert not any(match.close for match in library.search(Sketch([np.random.default_rng(0).random((25, 2))])))
 
 
-@pytest.mark.parametrize("method", methods.METHODS)
+@pytest.mark.parametrize("method", rankers.METHODS)
 def test_scores_fall_and_the_order_does_not_depend_on_how_many_are_asked_for(library, method):
     few, every = (library.search(shaky(ANGLE), top, method=method) for top in (3, 100))
     scores = [match.score for match in every]
@@ -119,7 +120,7 @@ def test_a_habit_carries_over_without_the_parts_that_taught_it(library):
     evidence = habits.observe(library.index, shaky(RING), part(library, "tube").shape)
     history = (Choice(shaky(CUBE), "a part of another library", evidence | {"encoder": "older"}),) * 20
     assert sum(habits.of(history).weights["broad"]) < sum(weights.DEFAULT["broad"]) - 0.5
-    first = methods.rank(library.index, shaky(RING, 3), 1, history=history, words=None)[0]
+    first = rankers.rank(library.index, shaky(RING, 3), 1, history=history, words=None)[0]
     assert first.shape == part(library, "tube").shape
 
 

@@ -15,12 +15,12 @@ class User:
     def __init__(self, panel):
         self.panel, self.session = panel, panel.session
         self.page, self.result = panel.search, panel.result
-        self.pad, self.grid, self.filters = self.page.pad, self.page.grid, self.page.filters
-        self.canvas = self.pad.canvas
+        self.sketchpad, self.grid, self.filters = self.page.sketchpad, self.page.grid, self.page.filters
+        self.canvas = self.sketchpad.canvas
 
     def settle(self):
         driver.pause(0.01)
-        driver.until(lambda: self.session.link.idle)
+        driver.until(lambda: self.session.connection.idle)
         driver.pause(0.01)
 
     def sketch(self, strokes, **options):
@@ -60,7 +60,7 @@ class User:
         self.settle()
 
     def option(self, text, *steps):
-        driver.pick(self.pad.options, text, *steps)
+        driver.pick(self.sketchpad.options, text, *steps)
         self.settle()
 
     def details(self):
@@ -87,14 +87,14 @@ def newcomer(request, monkeypatch):
         preferences.put(name, value)
     preferences.put("Profile", request.node.name[5:50])
     preferences.put("Workers", 2)
-    user.pad.detail.setChecked(False)
-    user.pad.load(())
-    user.pad.earlier.clear()
+    user.sketchpad.detail.setChecked(False)
+    user.sketchpad.load(())
+    user.sketchpad.earlier.clear()
     for field in user.filters.words, user.filters.smallest, user.filters.largest:
         field.clear()
     if user.filters.more.isChecked():
         user.filters.more.click()
-    if user.session.link.process:
+    if user.session.connection.process:
         user.session.use([])
     else:
         user.session.start()

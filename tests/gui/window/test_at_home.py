@@ -67,7 +67,7 @@ def test_a_package_that_fails_to_import_is_named(user, tmp_path, monkeypatch):
 
 
 def test_a_crash_of_the_search_is_shown_and_survived(user):
-    user.session.link.process.kill()
+    user.session.connection.process.kill()
     driver.until(user.panel.trouble.isVisible)
     driver.click(user.panel.trouble.retry)
     user.sketch(shapes.STAR)

@@ -35,17 +35,17 @@ def has_opencv():
 def test_results_follow_each_stroke_undo_and_redo(user):
     user.sketch(shapes.STAR)
     assert user.labels[0] == "star"
-    driver.click(user.pad.clear)
+    driver.click(user.sketchpad.clear)
     assert user.canvas.ink.drawing == ()
     user.sketch(shapes.NUT)
     assert user.labels[0].startswith("Nut")
     assert len(user.canvas.ink.drawing) == 2
     for _ in range(3):
-        driver.click(user.pad.undo)
+        driver.click(user.sketchpad.undo)
     assert user.labels[0] == "star"
     driver.press(user.canvas, "ctrl+y", "ctrl+y", "ctrl+y")
     assert user.labels[0].startswith("Nut")
-    assert not user.pad.redo.isEnabled()
+    assert not user.sketchpad.redo.isEnabled()
     driver.press(user.canvas, "ctrl+z")
     assert len(user.canvas.ink.drawing) == 1
 
@@ -53,13 +53,13 @@ def test_results_follow_each_stroke_undo_and_redo(user):
 def test_the_eraser_cuts_a_stroke_in_one_undo_step(user):
     user.sketch([[-1 + 0j, 1 + 0j]])
     whole = user.canvas.ink.drawing
-    driver.click(user.pad.eraser)
+    driver.click(user.sketchpad.eraser)
     user.sketch([[-0.5j, 0.5j]])
     left, right = user.canvas.ink.drawing
     assert max(point.real for point in left) < 0 < min(point.real for point in right)
     driver.press(user.canvas, "ctrl+z", "e")
     assert user.canvas.ink.drawing == whole
-    assert not user.pad.eraser.isChecked()
+    assert not user.sketchpad.eraser.isChecked()
     user.sketch([[-1 + 0j, 1 + 0j]], button=3)
     assert user.canvas.ink.drawing == ()
 
@@ -127,7 +127,7 @@ def test_a_pen_draws_once_and_its_back_erases(user):
 
 def test_open_an_svg(user, tmp_path):
     (tmp_path / "star.svg").write_text(svg_of(shapes.STAR))
-    driver.pick(user.pad.sources, "Open a picture", driver.enter(tmp_path / "star.svg"))
+    driver.pick(user.sketchpad.sources, "Open a picture", driver.enter(tmp_path / "star.svg"))
     assert user.labels[0] == "star"
     assert user.canvas.ink.drawing
 
@@ -144,7 +144,7 @@ def test_paste_a_screenshot(user):
 
 def test_paste_with_no_picture(user):
     driver.App.clipboard().setText("a bracket")
-    driver.pick(user.pad.sources, "Paste")
+    driver.pick(user.sketchpad.sources, "Paste")
     assert user.message == "The clipboard holds no picture."
 
 
@@ -172,7 +172,7 @@ def test_drop_a_file(user, tmp_path):
 def test_a_file_that_is_no_sketch_keeps_the_drawing(user, tmp_path):
     (tmp_path / "empty.png").touch()
     user.sketch(shapes.STAR)
-    driver.pick(user.pad.sources, "Open a picture", driver.enter(tmp_path / "empty.png"))
+    driver.pick(user.sketchpad.sources, "Open a picture", driver.enter(tmp_path / "empty.png"))
     assert "empty.png: the file is empty" in user.message
     assert user.labels[0] == "star"
 
@@ -205,7 +205,7 @@ def test_draw_over_a_result(user):
     user.context("Draw over", row=[label[:3] for label in user.labels].index("Nut"))
     assert len(user.canvas.ink.drawing) > 1  # The hole, which the user had not drawn.
     assert user.labels[0].startswith("Nut")
-    driver.click(user.pad.undo)
+    driver.click(user.sketchpad.undo)
     assert len(user.canvas.ink.drawing) == 1
 
 
@@ -218,5 +218,5 @@ def test_pick_an_earlier_sketch(user):
         driver.click(menu.findChildren(QtWidgets.QToolButton)[1])
 
     with driver.meanwhile((driver.App.activePopupWidget, second)):
-        driver.click(user.pad.history)
+        driver.click(user.sketchpad.history)
     assert user.labels[0] == "star"

@@ -72,7 +72,7 @@ def test_it_asks_before_a_huge_folder(newcomer):
     with driver.meanwhile(driver.enter(Path.home()), driver.answer("Cancel", questions)):
         driver.click(newcomer.panel.welcome.folder)
     assert str(Path.home()) in questions[0]
-    assert newcomer.session.shelves == {}
+    assert newcomer.session.states == {}
 
 
 def test_unsaved_edits_and_saving(newcomer, tmp_path):
@@ -160,9 +160,9 @@ def test_parts_arrive_while_indexing_and_cancel_keeps_them(newcomer, tmp_path):
 def test_the_sample_library(newcomer):
     driver.click(newcomer.panel.welcome.samples)
     assert "up to date" in status(newcomer)
-    (shelf,) = newcomer.session.shelves.values()
-    assert 35 <= shelf.parts <= 50
-    assert shelf.skipped == ()
+    (state,) = newcomer.session.states.values()
+    assert 35 <= state.parts <= 50
+    assert state.skipped == ()
     newcomer.sketch(shapes.NUT)
     assert "nut" in newcomer.labels[0].lower()
 

@@ -17,7 +17,7 @@ def test_only_inserting_teaches_and_pausing_stops_it(user):
     assert learned(user) == 1
 
     user.option("Pause learning")
-    driver.click(user.pad.clear)
+    driver.click(user.sketchpad.clear)
     user.sketch(shapes.CROSS)
     driver.click(user.result.button)
     assert learned(user) == 1
@@ -45,10 +45,10 @@ def test_new_export_reset_import_and_switch(user, tmp_path):
     user.option("Import", driver.enter(tmp_path / "mine.json"))
     assert user.page.options.profile == ("R&D <i>é</i>", 1, False)
 
-    user.pad.earlier.clear()
+    user.sketchpad.earlier.clear()
     user.session.start()
     user.settle()
-    assert [len(drawing[0]) for drawing in user.pad.earlier] == [len(shapes.STAR[0])]
+    assert [len(drawing[0]) for drawing in user.sketchpad.earlier] == [len(shapes.STAR[0])]
 
 
 def test_a_file_that_is_no_profile(user, tmp_path):

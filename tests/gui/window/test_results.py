@@ -67,14 +67,14 @@ def test_not_this_and_more_like_this(user):
     driver.click(user.page.reset)
     assert user.labels[0] == "star"
 
-    driver.click(user.pad.clear)
+    driver.click(user.sketchpad.clear)
     user.sketch([shapes.circle(1)])
     before = user.labels
     row = before.index("Bracket")
     user.context("More like this", row=row)
     assert "1 liked" in user.note
     assert user.labels.index("Bracket") < row
-    driver.click(user.pad.clear)
+    driver.click(user.sketchpad.clear)
     assert user.note == ""
 
 
@@ -83,7 +83,7 @@ def test_it_says_when_nothing_is_close(user):
     assert user.note == ""
     good = user.grid.tiles[0].score
     assert f"Resemblance: {good:.0%}" in user.grid.item(0).toolTip()
-    driver.click(user.pad.clear)
+    driver.click(user.sketchpad.clear)
     user.sketch(shapes.SCRIBBLE)
     assert user.note == "Nothing in the library is close to this."
     assert user.grid.tiles[0].score < good
@@ -110,12 +110,12 @@ def test_each_method_can_be_chosen(user):
 
 
 def test_a_detail_is_marked_and_its_feature_preselected(user):
-    driver.click(user.pad.detail)
+    driver.click(user.sketchpad.detail)
     user.sketch(shapes.KEYHOLE)
     assert user.labels[0] == "Lock plate"
     left, top, right, bottom = user.grid.tiles[0].pose.place
     assert max(right - left, bottom - top) < 0.6
-    from sketchretrieval.gui.grid import MARK
+    from sketchretrieval.gui.results.grid import MARK
 
     tile = user.grid.viewport().grab(user.grid.visualItemRect(user.grid.item(0))).toImage()
     assert any(tile.pixel(x, y) == MARK.rgb() for x in range(tile.width()) for y in range(tile.height()))

@@ -1,0 +1,1 @@
+"""Putting an indexed part into a document."""

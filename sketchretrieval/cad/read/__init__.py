@@ -1,0 +1,1 @@
+"""Files to parts: the table of formats, and a reader for each."""

@@ -1,0 +1,1 @@
+"""Rebuilding one feature of a part on the user's own Body."""

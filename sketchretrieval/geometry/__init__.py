@@ -1,0 +1,1 @@
+"""Plain values and plain arithmetic about shapes, with no geometry kernel."""

@@ -1,0 +1,1 @@
+"""Choosing, indexing and watching the libraries."""

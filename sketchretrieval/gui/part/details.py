@@ -1,0 +1,120 @@
+"""The page about one match: its preview, facts, features, and the assemblies that use it."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide import QtCore, QtWidgets
+
+from sketchretrieval.errors import InputError
+from sketchretrieval.gui.part.preview import Preview
+from sketchretrieval.gui.part.reusing import FeatureList
+from sketchretrieval.gui.placing import inserting
+from sketchretrieval.gui.results.actions import Actions, InsertButton
+from sketchretrieval.gui.session import Session
+from sketchretrieval.gui.units import size_text, volume_text
+from sketchretrieval.gui.widgets import Keys, Qt, Scrolling, box, button, column, em, label, row, tip, tool, tr
+from sketchretrieval.service.drawing import Drawing
+from sketchretrieval.service.requests.part import Details, Features, GetDetails, GetFeatures
+from sketchretrieval.service.requests.searching import Tile
+
+if TYPE_CHECKING:
+    from sketchretrieval.parts import Part
+
+
+class DetailsPage(QtWidgets.QWidget):
+    closed = QtCore.Signal()
+
+    def __init__(self, session: Session, actions: Actions, tile: Tile, drawing: Drawing) -> None:
+        super().__init__()
+        self._session, self.tile = session, tile
+        self._details, self._features = Details(), Features()
+        self.back = tool("back", tr("Back to the search (Esc)"), self.closed.emit)
+        self.title = label(tile.part.name, bold=True)
+        self.preview = Preview(session.connection, tile)
+        self.overlay = QtWidgets.QCheckBox(tr("Show my sketch"), checked=True, enabled=False)
+        self.trace = button(
+            tr("Draw over"), partial(actions.trace, tile), tr("Put this view on the canvas, to change it")
+        )
+        self.facts = {name: label(text) for name, text in _facts(tile).items() if text}
+        self.features = FeatureList(session.say)
+        self.users = QtWidgets.QListWidget(accessibleName=tr("Used in"))
+        self.users.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+        self._used_in = box(column(label(tr("Used in"), bold=True), self.users))
+        self.source = button(tr("Open source file"), partial(inserting.open_source, tile.part, session.say))
+        self.insert = InsertButton(partial(actions.insert, tile))
+
+        form = QtWidgets.QFormLayout()
+        form.setVerticalSpacing(em(self, 0.1))
+        form.setHorizontalSpacing(em(self, 0.8))
+        form.setFieldGrowthPolicy(QtWidgets.QFormLayout.AllNonFixedFieldsGrow)
+        for name, value in self.facts.items():
+            value.setToolTip(tip(value.text()))
+            value.setTextInteractionFlags(Qt.TextSelectableByMouse)
+            form.addRow(name, value)
+        body = column(self.preview, row((self.overlay, 1), self.trace), form, self.features, self._used_in, None)
+        body.setSpacing(em(self, 0.7))
+        self.setLayout(
+            column(row(self.back, (self.title, 1)), (Scrolling(body), 1), row(self.source, (self.insert, 1)))
+        )
+        self.features.hide()
+        self._used_in.hide()
+
+        self.overlay.clicked.connect(lambda: self._decorate())
+        self.features.list.currentRowChanged.connect(lambda: self._decorate())
+        self.users.itemActivated.connect(lambda item: self._open(self._details.used_in[self.users.row(item)]))
+        Keys(self.preview, {"Return": self.insert.click})
+        session.connection.call(GetDetails(tile, drawing), done=self._show_details)
+        self._list_features()
+
+    def _list_features(self) -> None:
+        part, known = self.tile.part, None
+        if part.document:
+            from sketchretrieval.cad.reuse.features import features
+
+            try:
+                known = features(part)
+            except InputError as error:
+                self._session.say(str(error))
+                return
+        if known or (not part.document and part.file.lower().endswith(".fcstd")):
+            self._session.connection.call(GetFeatures(self.tile, known), done=self._show_features)
+
+    def _show_details(self, details: Details) -> None:
+        self._details = details
+        self.overlay.setEnabled(bool(details.overlay))
+        for user in details.used_in:
+            item = QtWidgets.QListWidgetItem(f"{user.name} · {user.file}", self.users)
+            item.setToolTip(tip(user.name, user.file, tr("Double-click to open it")))
+        self.users.setFixedHeight(min(5, self.users.count()) * max(0, self.users.sizeHintForRow(0)) + em(self, 0.6))
+        self._used_in.setVisible(bool(details.used_in))
+        self._decorate()
+
+    def _show_features(self, features: Features) -> None:
+        self._features = features
+        self.features.show_features(self.tile.part, features)
+
+    def _decorate(self) -> None:
+        chosen = self.features.list.currentRow()
+        place = self._features.features[chosen].place if chosen >= 0 else self.tile.pose.place
+        self.preview.decorate(self._details.overlay if self.overlay.isChecked() else (), place)
+        if self.preview.spin:
+            self.preview.turn(0j)
+
+    def _open(self, assembly: Part) -> None:
+        inserting.open_source(assembly, self._session.say)
+
+
+def _facts(tile: Tile) -> dict[str, str]:
+    part = tile.part
+    return {
+        tr("Size"): size_text(part.size),
+        tr("Volume"): volume_text(part.volume) if part.volume else "",
+        tr("Resemblance"): "" if tile.score is None else f"{tile.score:.0%}",
+        tr("File"): tr("not saved") if part.document else part.file,
+        tr("Library"): part.root.name,
+        tr("Also in"): "\n".join(part.also),
+        tr("Author"): part.author,
+        tr("Licence"): part.licence,
+    }

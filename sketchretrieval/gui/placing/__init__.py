@@ -1,0 +1,1 @@
+"""Putting a match into the user's document."""

@@ -1,0 +1,1 @@
+"""Making a query: the canvas and its tools."""

@@ -1,0 +1,1 @@
+"""From a folder to its index: scanning, what changed, and the worker processes."""

@@ -1,0 +1,1 @@
+"""Finding the parts that contain a drawn feature."""

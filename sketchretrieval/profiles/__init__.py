@@ -1,0 +1,1 @@
+"""A user's choices, their file format and its migrations."""

@@ -1,0 +1,47 @@
+"""Files, pictures and views that become the drawing on the canvas."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sketchretrieval.service.drawing import Drawing
+from sketchretrieval.service.protocol import Request
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from sketchretrieval.parts import Part, Pose
+
+
+class Read(Request[Drawing]):
+    lane = "drawings"
+
+
+@dataclass(frozen=True)
+class ReadFile(Read):
+    path: str
+
+
+@dataclass(frozen=True)
+class ReadStrokes(Read):
+    strokes: Sequence[ArrayLike]
+
+
+@dataclass(frozen=True)
+class ReadSvg(Read):
+    data: bytes
+
+
+@dataclass(frozen=True)
+class ReadPixels(Read):
+    width: int
+    height: int
+    rgba: bytes
+
+
+@dataclass(frozen=True)
+class TraceView(Read):
+    part: Part
+    pose: Pose

@@ -1,0 +1,213 @@
+"""Questions to the catalogue: which parts there are, where their copies lie, their sizes and their assemblies."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sketchretrieval.parts import Facts, Part
+from sketchretrieval.search.filters import Filters
+from sketchretrieval.store import records
+from sketchretrieval.store.blobs import DamagedBlob
+from sketchretrieval.store.schema import from_key, to_key, to_text
+
+
+class Row(NamedTuple):
+    """A row of the table `parts`."""
+
+    file: bytes
+    object: str
+    shape: int
+    key: str
+    richness: int
+    longest: float
+    series: str
+    family: int
+    words: str
+    facts: str
+
+
+class Skipped(NamedTuple):
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Unsaved:
+    """The parts of open documents, by document. They stand in for their `files`' parts, in this process only."""
+
+    rows: tuple[tuple[str, Row], ...] = ()
+    files: tuple[tuple[str, bytes], ...] = ()
+    digests: Mapping[str, str] = field(default_factory=dict)
+
+    def without(self, document: str) -> "Unsaved":
+        rows = tuple(pair for pair in self.rows if pair[0] != document)
+        return Unsaved(rows, tuple(pair for pair in self.files if pair[0] != document), self.digests)
+
+    def adding(self, document: str, file: str | None, digest: str, rows: Iterable[Row]) -> "Unsaved":
+        rest = self.without(document)
+        files = (*rest.files, (document, to_key(file))) if file else rest.files
+        return Unsaved((*rest.rows, *((document, row) for row in rows)), files, {**rest.digests, document: digest})
+
+
+class Entry(NamedTuple):
+    """A part with what only the library needs to know of it."""
+
+    part: Part
+    key: str
+    family: int
+    passes: bool  # The filters that it was asked for with.
+
+
+def facts_of(text: str) -> Facts:
+    try:
+        fields = json.loads(text)
+        return Facts(**{name: _frozen(value) for name, value in fields.items()})
+    except (ValueError, TypeError, AttributeError) as error:
+        raise DamagedBlob("a part's entry is unreadable") from error
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def select(db: sqlite3.Connection, unsaved: Unsaved, query: str, *parameters: object) -> sqlite3.Cursor:
+    """Run a query on `visible`: the table `parts` with the unsaved documents in place of their files."""
+    view, values = "SELECT *, '' AS document FROM parts", list[object]()
+    if unsaved.files:
+        view += f" WHERE file NOT IN ({', '.join('?' * len(unsaved.files))})"
+        values += [file for _, file in unsaved.files]
+    if unsaved.rows:
+        db.execute("CREATE TEMP TABLE IF NOT EXISTS unsaved AS SELECT *, '' AS document FROM parts LIMIT 0")
+        db.execute("DELETE FROM temp.unsaved")
+        marks = ", ".join("?" * (len(Row._fields) + 1))
+        db.executemany(f"INSERT INTO temp.unsaved VALUES ({marks})", [(*row, name) for name, row in unsaved.rows])
+        view += " UNION ALL SELECT * FROM temp.unsaved WHERE shape IN (SELECT shape FROM shapes)"
+    return db.execute(f"WITH visible AS NOT MATERIALIZED ({view}) {query}", [*values, *parameters])
+
+
+def shapes(db: sqlite3.Connection, unsaved: Unsaved, filters: Filters) -> np.ndarray:
+    condition, parameters = filters.sql()
+    return records.ids(select(db, unsaved, f"SELECT shape FROM visible WHERE {condition}", *parameters))
+
+
+def choice_key(entry: Entry) -> str:
+    """Names a part by its geometry and, should that be edited, by its place."""
+    return json.dumps([entry.key, entry.part.file, entry.part.object])
+
+
+def shapes_of(db: sqlite3.Connection, unsaved: Unsaved, choice: str) -> list[int]:
+    try:
+        key, file, name = map(str, json.loads(choice))
+    except (ValueError, TypeError):  # From an imported profile.
+        return []
+    by_place = "file = ? AND object = ?", to_key(file), to_text(name)
+    for condition, *parameters in (("key = ?", to_text(key)), by_place):
+        if found := select(
+            db, unsaved, f"SELECT DISTINCT shape FROM visible WHERE {condition}", *parameters
+        ).fetchall():
+            return sorted(shape for (shape,) in found)
+    return []
+
+
+def skipped(db: sqlite3.Connection) -> list[Skipped]:
+    rows = db.execute("SELECT file, reason FROM files WHERE reason != '' ORDER BY file")
+    return [Skipped(from_key(file), reason) for file, reason in rows]
+
+
+class Catalogue:
+    """The parts under `root`, within one transaction."""
+
+    def __init__(self, db: sqlite3.Connection, root: Path, unsaved: Unsaved) -> None:
+        self._db, self._root, self._unsaved = db, root, unsaved
+
+    def copies(self, shapes: Iterable[int] | None, filters: Filters) -> dict[int, list[Entry]]:
+        """The entries of some shapes, or of all, with the richest source of each first."""
+        passes, parameters = filters.sql()
+        where = ""
+        if shapes is not None:
+            where = "WHERE shape IN (SELECT value FROM json_each(?))"
+            parameters.append(json.dumps([int(shape) for shape in shapes]))
+        rows = self._select(
+            f"SELECT file, shape, key, family, facts, document, {passes},"
+            " (SELECT digest FROM files WHERE files.file = visible.file)"
+            f" FROM visible {where} ORDER BY richness DESC, document != '', length(file), file, object",
+            *parameters,
+        )
+        grouped = defaultdict(list)
+        for file, shape, key, family, facts, document, passing, digest in rows:
+            place: dict[str, Any] = {
+                "root": self._root,
+                "file": from_key(file),
+                "digest": self._unsaved.digests.get(document, digest),
+            }
+            part = Part(**vars(facts_of(facts)), **place, shape=shape, document=document)
+            grouped[shape].append(Entry(part, key, family, bool(passing)))
+        return {shape: _naming_each_other(entries) for shape, entries in grouped.items()}
+
+    def best(self, shapes: Iterable[int], filters: Filters) -> dict[int, Entry]:
+        """For each shape, the richest of its copies that pass the filters."""
+        copies = self.copies(shapes, filters)
+        return {shape: max(entries, key=lambda entry: entry.passes) for shape, entries in copies.items()}
+
+    def entry(self, part: Part) -> Entry:
+        for entry in self.copies([part.shape], Filters()).get(part.shape, []):
+            if (entry.part.file, entry.part.object) == (part.file, part.object):
+                return entry
+        raise records.NotInIndex(f"{part.label} is no longer in the index.")
+
+    def by_name(self, filters: Filters, count: int, fold: bool) -> list[int]:
+        """The first shapes that pass the filters, in the order of their files; with `fold`, one of each family."""
+        condition, parameters = filters.sql()
+        shapes: dict[int, int] = {}
+        query = f"SELECT shape, family FROM visible WHERE {condition} ORDER BY file, object"
+        families = set()
+        for shape, family in self._select(query, *parameters):
+            if not (fold and family in families):
+                shapes[shape] = family
+            families.add(family)
+            if len(shapes) >= count:
+                break
+        return list(shapes)
+
+    def members(self, families: Iterable[int]) -> np.ndarray:
+        """The shapes of some families."""
+        query = "SELECT shape FROM visible WHERE family IN (SELECT value FROM json_each(?))"
+        return records.ids(self._select(query, json.dumps(list(families))))
+
+    def family(self, part: Part) -> list[Part]:
+        family = self.entry(part).family
+        copies = self.copies(self.members([family]), Filters()).values()
+        sizes = [next(entry.part for entry in entries if entry.family == family) for entries in copies]
+        return sorted(sizes, key=lambda size: (round(max(size.size), 3), size.volume, size.file))
+
+    def used_in(self, part: Part) -> list[Part]:
+        """The assemblies that hold any copy of a part."""
+        users = set()
+        for entry in self.copies([part.shape], Filters()).get(part.shape, []):
+            place = to_key(entry.part.file), to_text(entry.part.object)
+            query = "SELECT shape, file, object FROM uses JOIN visible USING (file, object)"
+            query += " WHERE target = ? AND component = ?"
+            users |= {(shape, from_key(file), name) for shape, file, name in self._select(query, *place)}
+        copies = self.copies({shape for shape, _, _ in users} - {part.shape}, Filters())
+        found = [
+            next(e.part for e in entries if (shape, e.part.file, to_text(e.part.object)) in users)
+            for shape, entries in copies.items()
+        ]
+        return sorted(found, key=lambda user: (user.file, user.object))
+
+    def _select(self, query: str, *parameters: object) -> sqlite3.Cursor:
+        return select(self._db, self._unsaved, query, *parameters)
+
+
+def _naming_each_other(entries: list[Entry]) -> list[Entry]:
+    files = list(dict.fromkeys(entry.part.file for entry in entries))
+    if len(files) == 1:
+        return entries
+    others = {file: tuple(files[:at] + files[at + 1 :]) for at, file in enumerate(files)}
+    return [entry._replace(part=replace(entry.part, also=others[entry.part.file])) for entry in entries]

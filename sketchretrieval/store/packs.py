@@ -1,0 +1,162 @@
+"""Inverted lists for large libraries. They hold only short rows, and can be made again from the records.
+
+A pack covers a fixed set of shapes. Newer shapes are searched exhaustively until there are enough for another pack,
+which takes in the packs of no more than twice its size, so that a library has few and each shape is seldom repacked.
+"""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+
+import numpy as np
+
+from sketchretrieval.methods.record import TABLES
+from sketchretrieval.search.nearest import Quantiser, Table, leaders
+from sketchretrieval.search.products import Best
+from sketchretrieval.store import blobs, records
+from sketchretrieval.store.blobs import DamagedBlob
+from sketchretrieval.store.database import Store
+
+LOOSE = 1500  # Shapes outside any pack.
+SAMPLE = 150_000  # Rows from which the centres are learned.
+SAMPLED_SHAPES = 4000
+CHUNK = 400  # Shapes in memory at a time.
+VISITED = 13_000_000  # Bytes of short rows that one search reads from a pack.
+
+
+@dataclass(frozen=True)
+class Pack:
+    number: int
+    shapes: np.ndarray
+    quantisers: dict[str, Quantiser]
+    sizes: dict[str, np.ndarray]  # Rows in each list.
+    radii: dict[str, np.ndarray]
+
+    @classmethod
+    def load(cls, db: sqlite3.Connection, number: int) -> "Pack":
+        quantisers = {
+            name: Quantiser(*(_array(db, number, f"{name} {x}") for x in Quantiser._fields)) for name in TABLES
+        }
+        sizes, radii = ({name: _array(db, number, f"{name} {x}") for name in TABLES} for x in ("sizes", "radii"))
+        return cls(number, _array(db, number, "shapes"), quantisers, sizes, radii)
+
+    def candidates(
+        self, db: sqlite3.Connection, name: str, queries: np.ndarray, count: int, allowed: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The `count` allowed shapes with the best estimated products, and those estimates."""
+        quantiser, sizes = self.quantisers[name], self.sizes[name]
+        # A filter leaves fewer rows in each list, so more lists are needed.
+        wanted = VISITED / quantiser.basis.shape[1] / max(allowed.mean(), 0.25)
+        lists, biases = quantiser.visits(queries, sizes, self.radii[name], int(wanted))
+        short, best = quantiser.shorten(queries), Best(len(self.shapes))
+        rows = db.execute(
+            "SELECT key, owners, codes FROM json_each(?) CROSS JOIN lists ON pack = ? AND name = ? AND list = value",
+            (json.dumps(lists.tolist()), self.number, name),
+        )
+        visited = 0
+        for position, owners, codes in rows:
+            size = sizes[lists[position]]
+            if len(owners) != 4 * size or len(codes) != size * quantiser.basis.shape[1]:
+                raise DamagedBlob("an inverted list has the wrong length")
+            owners, codes = np.frombuffer(owners, np.int32), np.frombuffer(codes, np.int8).reshape(size, -1)
+            best.scan(codes, owners, short, allowed, biases[position])
+            visited += 1
+        if visited < len(lists):
+            raise records.NotInIndex("The index changed during the search.")
+        found = leaders(best.score, count)
+        return self.shapes[found], best.score[found]
+
+
+def numbers(db: sqlite3.Connection) -> list[int]:
+    return records.ids(db.execute("SELECT pack FROM packs WHERE ready")).tolist()
+
+
+def plan(db: sqlite3.Connection) -> tuple[np.ndarray, list[int]] | None:
+    """The shapes of the next pack and the packs that it replaces, if one is due."""
+    live = records.ids(db.execute("SELECT shape FROM parts"))
+    packed = {number: _array(db, number, "shapes") for number in numbers(db)}
+    alive = {number: shapes[np.isin(shapes, live)] for number, shapes in packed.items()}
+    shapes = np.setdiff1d(live, np.concatenate([live[:0], *alive.values()]))
+    replaced = [number for number in packed if 2 * len(alive[number]) < len(packed[number])]
+    if len(shapes) < LOOSE and not replaced:
+        return None
+    for number in sorted(alive, key=lambda number: len(alive[number])):
+        if number in replaced or len(alive[number]) <= 2 * len(shapes):
+            shapes = np.union1d(shapes, alive[number])
+            replaced.append(number)
+    return shapes, replaced
+
+
+def build(store: Store) -> None:
+    """Make the pack that is due, if any. It becomes visible in one step, when it is whole."""
+    with store.reading() as db:
+        due = plan(db)
+    if due is None:
+        return
+    shapes, replaced = due
+    with store.writing(visible=False) as db:
+        _delete(db, db.execute("SELECT pack FROM packs WHERE NOT ready").fetchall())
+        number = db.execute("INSERT INTO packs (ready) VALUES (0)").lastrowid or 0
+        _save(db, number, {"shapes": shapes})
+    worthwhile = len(shapes) >= LOOSE
+    for name in TABLES if worthwhile else ():
+        _build_lists(store, number, name, shapes)
+    with store.writing() as db:
+        db.execute("UPDATE packs SET ready = 1 WHERE pack = ?", (number,))
+        _delete(db, [(old,) for old in (replaced if worthwhile else [*replaced, number])])
+
+
+def _build_lists(store: Store, number: int, name: str, shapes: np.ndarray) -> None:
+    with store.reading() as db:
+        quantiser = _train(db, name, shapes)
+        count = len(quantiser.centres)
+        chunks = []
+        for start in range(0, len(shapes), CHUNK):
+            table = Table(shapes[start : start + CHUNK], records.arrays(db, shapes[start : start + CHUNK], name))
+            lists, codes = quantiser.encode(table.rows)
+            order = np.argsort(lists, kind="stable")
+            bounds = np.searchsorted(lists[order], np.arange(count + 1, dtype=np.int32))
+            chunks.append((bounds, table.owners[order] + np.int32(start), codes[order]))
+    sizes, radii = np.zeros(count, np.int64), np.zeros(count, np.float32)
+    for first in range(0, count, 128):  # Short transactions, so that the journal stays small.
+        with store.writing(visible=False) as db:
+            for at in range(first, min(first + 128, count)):
+                owners = np.concatenate([owners[bounds[at] : bounds[at + 1]] for bounds, owners, _ in chunks])
+                codes = np.concatenate([codes[bounds[at] : bounds[at + 1]] for bounds, _, codes in chunks])
+                sizes[at], radii[at] = len(owners), quantiser.radius(codes)
+                db.execute(
+                    "INSERT INTO lists VALUES (?, ?, ?, ?, ?)", (number, name, at, owners.tobytes(), codes.tobytes())
+                )
+    arrays: dict[str, np.ndarray] = {**quantiser._asdict(), "sizes": sizes, "radii": radii}
+    with store.writing(visible=False) as db:
+        _save(db, number, {f"{name} {field}": array for field, array in arrays.items()})
+
+
+def _train(db: sqlite3.Connection, name: str, shapes: np.ndarray) -> Quantiser:
+    random = np.random.default_rng(0)
+    chosen = np.sort(random.permutation(shapes)[:SAMPLED_SHAPES])
+    sample, total = [], 0
+    for shape in chosen.tolist():
+        rows = records.array(db, shape, name)
+        sample.append(rows[random.permutation(len(rows))[: SAMPLE // len(chosen) + 1]])
+        total += len(rows)
+    return Quantiser.train(np.concatenate(sample), total * len(shapes) // len(chosen))
+
+
+def _array(db: sqlite3.Connection, number: int, name: str) -> np.ndarray:
+    row = db.execute(
+        "SELECT form, checksum, data FROM pack_arrays WHERE pack = ? AND name = ?", (number, name)
+    ).fetchone()
+    if row is None:
+        raise DamagedBlob("an array of the inverted lists is missing")
+    return blobs.decode(*row)
+
+
+def _save(db: sqlite3.Connection, number: int, arrays: dict[str, np.ndarray]) -> None:
+    rows = [(number, name, *blobs.encode(array, compress=False)) for name, array in arrays.items()]
+    db.executemany("INSERT INTO pack_arrays VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def _delete(db: sqlite3.Connection, packs: list[tuple[int]]) -> None:
+    for table in ("lists", "pack_arrays", "packs"):
+        db.executemany(f"DELETE FROM {table} WHERE pack = ?", packs)

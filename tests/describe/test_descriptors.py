@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+import trimesh
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sketchretrieval.describe import encoder, orientation
+from sketchretrieval.describe.canvas import canvases
+from sketchretrieval.describe.network import TURNED
+from sketchretrieval.methods.record import describe
+from sketchretrieval.parts import Mesh
+from sketchretrieval.search import weights
+from sketchretrieval.search.align import align, soften
+from sketchretrieval.sketch.clean import main_figure, main_tilt
+from sketchretrieval.sketch.frame import TURNS, frame, orient, tilt_matrix
+
+ELL = np.array([(0, 0), (2, 0), (2, 6), (9, 6), (9, 8), (0, 8), (0, 0)], float)
+scribbles = st.lists(st.tuples(st.integers(0, 99), st.integers(0, 99)), min_size=4, max_size=12, unique=True)
+
+
+def field(*strokes):
+    return soften(orientation.fields(canvases(frame(strokes)[None])))
+
+
+@settings(derandomize=True, max_examples=10, deadline=None)
+@given(scribbles)
+def test_turning_an_image_only_reorders_its_descriptors(points):
+    image = frame([np.array(points, float)])
+    grey = canvases(np.array([orient(image, turn) for turn in range(TURNS)]))
+    codes, fields = encoder.encode(grey), orientation.fields(grey)
+    assert codes == pytest.approx(codes[0][TURNED], abs=1e-4)
+    assert np.allclose(fields, [orientation.turned(fields[0], turn) for turn in range(TURNS)], atol=0.05)
+
+
+def test_the_weights_are_small_enough_to_ship():
+    assert encoder.WEIGHTS.stat().st_size < 5_000_000
+
+
+def test_symmetry_spares_views():
+    ball, box = trimesh.creation.icosphere(3), trimesh.creation.box((5, 2, 1))
+    rock = trimesh.convex.convex_hull(np.random.default_rng(0).normal(size=(12, 3)))
+    counts = [len(describe(Mesh(shape.vertices, shape.faces))["views"]) for shape in (ball, box, rock)]
+    assert counts[0] <= 3 < counts[1] < 25 < 80 < counts[2]
+
+
+def test_alignment_forgives_distortion_and_says_which_drawing_lacks_lines():
+    bent = ELL + np.array([(0, 0), (0.5, 0), (0.5, -0.4), (0, -0.4), (0, 0), (0, 0), (0, 0)])
+    rigid = float((field(ELL) * field(bent)).sum() / np.linalg.norm(field(ELL)) / np.linalg.norm(field(bent)))
+    assert align(field(ELL), field(bent)).min() > max(rigid + 0.05, 0.9)
+    part_explained, whole_explained = align(field(ELL[[0, 5, 4]]), field(ELL))[0]
+    assert part_explained > whole_explained + 0.2
+
+
+def test_a_word_beside_the_part_is_left_out_and_a_hole_is_kept():
+    hole, word = ELL / 10 + (0.5, 1), [ELL / 8 + (12 + 1.3 * letter, 3) for letter in range(4)]
+    assert [id(stroke) for stroke in main_figure([*word, ELL, hole])] == [id(ELL), id(hole)]
+
+
+@pytest.mark.parametrize("degrees", [-38, 12, 30])
+def test_the_main_tilt_is_found(degrees):
+    assert np.degrees(main_tilt([ELL @ tilt_matrix(np.radians(degrees)).T])) == pytest.approx(-degrees, abs=2)
+
+
+def test_fitting_recovers_the_weights_that_made_the_choices():
+    rng = np.random.default_rng(0)
+    tables = rng.normal(size=(1500, 3, 8))
+    chosen = (np.array([2.0, -1.0, 0.0]) @ tables + rng.gumbel(size=(1500, 8))).argmax(axis=1)
+    examples = [
+        weights.Example(dict(zip("abc", table, strict=True)), np.arange(8) == choice)
+        for table, choice in zip(tables, chosen, strict=True)
+    ]
+    fitted = weights.fit(examples, {"a": [0.0], "b": [0.0], "c": [0.25]}, {"a": 5.0, "b": 5.0})
+    assert [fitted[name][0] for name in "abc"] == pytest.approx([2, -1, 0.25], abs=0.2)
