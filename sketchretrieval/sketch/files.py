@@ -1,30 +1,53 @@
-"""What the readers of sketch files share: the suffixes, the size limit, and errors that name their place."""
+"""The formats of sketch files, and what their readers share: a size limit, and errors that name their place."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
+from sketchretrieval import lfs
 from sketchretrieval.errors import InputError
 
 NDJSON = (".ndjson", ".jsonl")
-SVG = (".svg",)
 PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp")
-SUFFIXES = NDJSON + SVG + PICTURES
-MAX_BYTES = 200_000_000
+
+
+class Format(NamedTuple):
+    """`reader` names a module of this package with a function `sketches(data)`. It is loaded on first use."""
+
+    reader: str
+    max_bytes: int
+    packages: tuple[str, ...] = ()
+
+
+PICTURE = Format("picture", 200_000_000, ("cv2",))
+FORMATS = {
+    **dict.fromkeys(NDJSON, Format("ndjson", 20_000_000)),
+    ".svg": Format("svg", 200_000_000),
+    **dict.fromkeys(PICTURES, PICTURE),
+}
+SUFFIXES = tuple(FORMATS)
+
+
+def format_of(path: str | PathLike[str]) -> Format:
+    """A file with an unknown suffix is tried as a picture."""
+    return FORMATS.get(Path(path).suffix.lower(), PICTURE)
 
 
 def read(path: str | PathLike[str]) -> bytes:
+    limit = format_of(path).max_bytes
     try:
         size = Path(path).stat().st_size
-        if size > MAX_BYTES:
-            raise InputError(f"the file has {size / 1e6:,.0f} MB; the limit for sketches is {MAX_BYTES / 1e6:.0f} MB")
+        if size > limit:
+            raise InputError(f"the file has {size / 1e6:,.0f} MB; the limit for its kind is {limit / 1e6:.0f} MB")
         with open(path, "rb") as file:
-            data = file.read(MAX_BYTES)
+            data = file.read(limit)
     except OSError as error:
         raise InputError(error.strerror or str(error)) from error
     if not data:
         raise InputError("the file is empty")
+    lfs.refuse_pointer(data)
     return data
 
 
@@ -34,4 +57,5 @@ def naming(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from error
+        error.args = (f"{place}: {error}",)  # It keeps its kind, which callers act on.
+        raise

@@ -1,6 +1,8 @@
 """Drawings in Quick, Draw!'s form: one JSON object a line, its strokes under "drawing"."""
 
+import io
 import json
+from collections.abc import Iterator
 from os import PathLike
 from typing import Any
 
@@ -11,19 +13,25 @@ from sketchretrieval.sketch.sketch import Sketch
 
 def read(path: str | PathLike[str]) -> list[tuple[Sketch, dict[str, Any]]]:
     """Each drawing of a file, with the other fields of its line. One bad line refuses the file."""
-    drawings = []
     with files.naming(path):
-        try:
-            text = files.read(path).decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise InputError("not UTF-8 text; save it as UTF-8") from error
-        for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-            if line.strip():
-                with files.naming(f"line {number}"):
-                    drawings.append(_drawing(line))
-        if not drawings:
-            raise InputError("the file holds no drawing")
-    return drawings
+        return list(_drawings(files.read(path)))
+
+
+def sketches(data: bytes) -> Iterator[Sketch]:
+    return (sketch for sketch, _ in _drawings(data))
+
+
+def _drawings(data: bytes) -> Iterator[tuple[Sketch, dict[str, Any]]]:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError("not UTF-8 text; save it as UTF-8") from error
+    if not text.strip():
+        raise InputError("the file holds no drawing")
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
+        if line.strip():
+            with files.naming(f"line {number}"):
+                yield _drawing(line)
 
 
 def _drawing(line: str) -> tuple[Sketch, dict[str, Any]]:

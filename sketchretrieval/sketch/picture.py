@@ -2,12 +2,14 @@
 
 import io
 import warnings
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sketchretrieval.errors import InputError
 from sketchretrieval.sketch import ink, sheet
+from sketchretrieval.sketch.sketch import Sketch
 from sketchretrieval.sketch.trace import trace
 
 MAX_PIXELS = 120_000_000
@@ -17,12 +19,12 @@ _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP")
 _TOO_LARGE = f"the picture has more than the limit of {MAX_PIXELS // 10**6} million pixels"
 
 
-def strokes(data: bytes) -> list[np.ndarray]:
+def sketches(data: bytes) -> Iterator[Sketch]:
     """The centre lines of the drawing in a picture, whatever pen drew them."""
     pixels = decode(data)
     if min(pixels.shape[:2]) < LEAST_SIDE:
         raise InputError(f"the picture is too small to hold a drawing: under {LEAST_SIDE} pixels wide or high")
-    return trace(*ink.find(sheet.find(pixels)))
+    yield Sketch(trace(*ink.find(sheet.find(pixels))))
 
 
 def decode(data: bytes) -> np.ndarray:

@@ -1,13 +1,14 @@
 """A drawing as polylines, whatever it was read from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
+from itertools import islice
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sketchretrieval import packages
 from sketchretrieval.errors import InputError
 from sketchretrieval.sketch import files
 
@@ -18,10 +19,14 @@ MAX_COORDINATE = 1e15
 class Sketch:
     """Strokes in drawing order, each (n, 2) with x to the right and y down, in any unit.
 
+    `unit` is the millimetres to one unit of the strokes, where the drawing has a real size.
     Empty strokes are dropped. Raises `InputError` for what cannot be searched for: a blank, a dot, too many points.
     """
 
-    def __init__(self, strokes: Iterable[ArrayLike]) -> None:
+    def __init__(self, strokes: Iterable[ArrayLike], unit: float | None = None) -> None:
+        if unit is not None and not 0 < unit < np.inf:
+            raise InputError("the sketch's unit must be a positive number of millimetres")
+        self.unit = unit
         self.strokes = tuple(points for points in map(_points, strokes) if len(points))
         if not self.strokes:
             raise InputError("the sketch is blank")
@@ -36,36 +41,22 @@ class Sketch:
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "Sketch":
         """The one drawing in a picture, an SVG or an .ndjson file."""
-        first, *others = cls.load_all(path)
-        if others:
-            raise InputError(f"{path}: holds {len(others) + 1} drawings where one was expected")
+        with files.naming(path):
+            first, *others = islice(_sketches(files.read(path), files.format_of(path)), 2)
+            if others:
+                raise InputError("holds several drawings where one was expected")
         return first
 
     @classmethod
     def load_all(cls, path: str | PathLike[str]) -> list["Sketch"]:
         """Every drawing in a file, in order."""
-        from sketchretrieval.sketch import ndjson
-
-        if Path(path).suffix.lower() in files.NDJSON:
-            return [sketch for sketch, _ in ndjson.read(path)]
         with files.naming(path):
-            data = files.read(path)
-            if Path(path).suffix.lower() in files.SVG:
-                from sketchretrieval.sketch import svg
-
-                return [cls(svg.strokes(data))]
-            return [cls.from_bytes(data)]
+            return list(_sketches(files.read(path), files.format_of(path)))
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Sketch":
-        """The drawing in the bytes of a picture file."""
-        try:
-            import_module("cv2")
-        except ImportError as error:
-            raise InputError("reading pictures needs OpenCV: install the package opencv-python-headless") from error
-        from sketchretrieval.sketch import picture
-
-        return cls(picture.strokes(data))
+    def from_bytes(cls, data: bytes, suffix: str = ".png") -> "Sketch":
+        """The first drawing in the bytes of a file. Any picture's suffix serves for every kind of picture."""
+        return next(_sketches(data, files.FORMATS[suffix]))
 
     @classmethod
     def from_json(cls, drawing: object) -> "Sketch":
@@ -76,6 +67,11 @@ class Sketch:
 
     def to_json(self) -> list[list[list[float]]]:
         return [stroke.T.tolist() for stroke in self.strokes]
+
+
+def _sketches(data: bytes, form: files.Format) -> Iterator[Sketch]:
+    packages.require(*form.packages)
+    return import_module(f"sketchretrieval.sketch.{form.reader}").sketches(data)
 
 
 def _is_stroke(stroke: object) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from lxml import etree
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.sketch.sketch import MAX_POINTS
+from sketchretrieval.sketch.sketch import MAX_POINTS, Sketch
 from sketchretrieval.sketch.svg_path import NUMBER, TOO_MANY, polylines
 from sketchretrieval.sketch.svg_style import Style, Styles, is_drawn
 
@@ -22,6 +22,10 @@ _INKSCAPE = "{http://www.inkscape.org/namespaces/inkscape}"
 
 Element = Any  # lxml has no public name for the type.
 Size = tuple[float, float]
+
+
+def sketches(data: bytes) -> Iterator[Sketch]:
+    yield Sketch(strokes(data))
 
 
 def strokes(data: bytes) -> list[np.ndarray]:

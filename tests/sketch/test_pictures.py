@@ -138,7 +138,7 @@ def test_too_many_pixels_are_refused_from_the_header(side):
 def test_without_opencv_the_message_says_what_to_install():
     code = "import sys, sketchretrieval as sr; sys.modules['cv2'] = None; sr.Sketch.from_bytes(b'')"
     errors = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    assert "InputError: reading pictures needs OpenCV: install the package opencv-python-headless" in errors
+    assert "MissingPackage: photos and scans need opencv-python-headless" in errors
 
 
 SMALL = drawn(page(size=(60, 48)), scale=0.4, at=(9, 9), width=1)

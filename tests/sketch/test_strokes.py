@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sketchretrieval import InputError, Sketch
-from sketchretrieval.sketch import files, ndjson
+from sketchretrieval.sketch import ndjson
+from sketchretrieval.sketch.figures import figures
 from sketchretrieval.sketch.frame import SIZE, frame
 from sketchretrieval.sketch.sketch import MAX_POINTS
 from sketchretrieval.sketch.stack import stacked, taken
@@ -27,7 +28,7 @@ def test_line_ends_blank_lines_and_a_bom_change_nothing(tmp_path, text):
         assert [stroke.tolist() for stroke in sketch.strokes] == [[[0, 0], [4, 0], [4, 3]], [[1, 2]]]
         assert fields == {"file": "ä.step"}
     assert len(Sketch.load_all(path)) == 2
-    with pytest.raises(InputError, match="holds 2 drawings"):
+    with pytest.raises(InputError, match="holds several drawings"):
         Sketch.load(path)
 
 
@@ -59,15 +60,30 @@ def test_a_file_without_drawings_is_refused(tmp_path, data, cause):
         Sketch.load(tmp_path / "a.ndjson")
 
 
-def test_limits_and_missing_files(tmp_path, monkeypatch):
+def test_limits_and_missing_files(tmp_path):
     with pytest.raises(InputError, match="the limit is 200,000"):
         Sketch([np.arange(2 * MAX_POINTS + 2).reshape(-1, 2)])
     with pytest.raises(InputError, match=r"gone\.png: No such file|cannot find"):
         Sketch.load(tmp_path / "gone.png")
-    monkeypatch.setattr(files, "MAX_BYTES", 10)
-    (tmp_path / "a.ndjson").write_text(LINE, encoding="utf-8")
-    with pytest.raises(InputError, match="the limit for sketches"):
+    with open(tmp_path / "a.ndjson", "wb") as file:
+        file.truncate(160_000_000)
+    with pytest.raises(InputError, match="160 MB; the limit for its kind is 20 MB"):
         Sketch.load(tmp_path / "a.ndjson")
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.ndjson"])
+def test_a_git_lfs_pointer_says_how_to_get_the_file(tmp_path, name):
+    (tmp_path / name).write_text(f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n")
+    with pytest.raises(InputError, match="git lfs pull"):
+        Sketch.load(tmp_path / name)
+
+
+def test_views_side_by_side_are_figures_and_a_hole_stays_in_its_view():
+    box = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], float)
+    sides = [40 * box[i : i + 2] for i in range(4)]
+    front, side = figures([box * (5, 40) + (50, 0), *sides, 4 * box + 18])
+    assert (len(front), len(side), side[0][0, 0]) == (5, 1, 50)
+    assert len(figures([box])) == 1
 
 
 @seeded

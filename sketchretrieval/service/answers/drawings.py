@@ -35,9 +35,7 @@ def read_strokes(_: Engine, asked: ReadStrokes) -> Drawing:
 
 @answers(ReadSvg)
 def read_svg(_: Engine, asked: ReadSvg) -> Drawing:
-    from sketchretrieval.sketch import svg
-
-    return to_drawing(Sketch(svg.strokes(asked.data)))
+    return to_drawing(Sketch.from_bytes(asked.data, ".svg"))
 
 
 @answers(ReadPixels)
