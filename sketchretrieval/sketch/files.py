@@ -13,8 +13,18 @@ NDJSON = (".ndjson", ".jsonl")
 PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp")
 
 
+class SeveralPages(InputError):
+    """The file has more than one page, and none was chosen."""
+
+    code = "several pages"
+
+    def __init__(self, message: str, pages: int = 0) -> None:
+        super().__init__(message)
+        self.pages = pages
+
+
 class Format(NamedTuple):
-    """`reader` names a module of this package with a function `sketches(data)`. It is loaded on first use."""
+    """`reader` names a module of this package with a function `sketches(data, page)`. It loads on first use."""
 
     reader: str
     max_bytes: int

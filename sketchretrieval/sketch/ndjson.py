@@ -17,7 +17,7 @@ def read(path: str | PathLike[str]) -> list[tuple[Sketch, dict[str, Any]]]:
         return list(_drawings(files.read(path)))
 
 
-def sketches(data: bytes) -> Iterator[Sketch]:
+def sketches(data: bytes, _page: int | None) -> Iterator[Sketch]:
     return (sketch for sketch, _ in _drawings(data))
 
 

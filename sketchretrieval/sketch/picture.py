@@ -19,7 +19,7 @@ _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP")
 _TOO_LARGE = f"the picture has more than the limit of {MAX_PIXELS // 10**6} million pixels"
 
 
-def sketches(data: bytes) -> Iterator[Sketch]:
+def sketches(data: bytes, _page: int | None) -> Iterator[Sketch]:
     """The centre lines of the drawing in a picture, whatever pen drew them."""
     pixels = decode(data)
     if min(pixels.shape[:2]) < LEAST_SIDE:

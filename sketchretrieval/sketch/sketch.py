@@ -39,19 +39,19 @@ class Sketch:
             raise InputError("the sketch is a single dot; draw the part's outline")
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Sketch":
-        """The one drawing in a picture, an SVG or an .ndjson file."""
+    def load(cls, path: str | PathLike[str], page: int | None = None) -> "Sketch":
+        """The one drawing in a file. `page`, from 1, chooses among the pages of a PDF or the layouts of a DXF."""
         with files.naming(path):
-            first, *others = islice(_sketches(files.read(path), files.format_of(path)), 2)
+            first, *others = islice(_sketches(files.read(path), files.format_of(path), page), 2)
             if others:
                 raise InputError("holds several drawings where one was expected")
         return first
 
     @classmethod
-    def load_all(cls, path: str | PathLike[str]) -> list["Sketch"]:
+    def load_all(cls, path: str | PathLike[str], page: int | None = None) -> list["Sketch"]:
         """Every drawing in a file, in order."""
         with files.naming(path):
-            return list(_sketches(files.read(path), files.format_of(path)))
+            return list(_sketches(files.read(path), files.format_of(path), page))
 
     @classmethod
     def from_bytes(cls, data: bytes, suffix: str = ".png") -> "Sketch":
@@ -69,9 +69,9 @@ class Sketch:
         return [stroke.T.tolist() for stroke in self.strokes]
 
 
-def _sketches(data: bytes, form: files.Format) -> Iterator[Sketch]:
+def _sketches(data: bytes, form: files.Format, page: int | None = None) -> Iterator[Sketch]:
     packages.require(*form.packages)
-    return import_module(f"sketchretrieval.sketch.{form.reader}").sketches(data)
+    return import_module(f"sketchretrieval.sketch.{form.reader}").sketches(data, page)
 
 
 def _is_stroke(stroke: object) -> bool:

@@ -24,7 +24,7 @@ Element = Any  # lxml has no public name for the type.
 Size = tuple[float, float]
 
 
-def sketches(data: bytes) -> Iterator[Sketch]:
+def sketches(data: bytes, _page: int | None) -> Iterator[Sketch]:
     yield Sketch(strokes(data))
 
 

@@ -25,7 +25,7 @@ def to_drawing(sketch: Sketch) -> Drawing:
 
 @answers(ReadFile)
 def read_file(_: Engine, asked: ReadFile) -> Drawing:
-    return to_drawing(Sketch.load(asked.path))
+    return to_drawing(Sketch.load(asked.path, asked.page))
 
 
 @answers(ReadStrokes)

@@ -22,6 +22,7 @@ class Read(Request[Drawing]):
 @dataclass(frozen=True)
 class ReadFile(Read):
     path: str
+    page: int | None = None  # From 1; a file that needs one is refused with the code "several pages".
 
 
 @dataclass(frozen=True)
