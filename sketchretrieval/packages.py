@@ -1,6 +1,9 @@
 """The packages that official FreeCAD builds lack, each loaded only for the feature that needs it."""
 
-from importlib import import_module
+import importlib
+import sys
+from contextlib import suppress
+from importlib.machinery import PathFinder
 
 from sketchretrieval.errors import MissingPackage
 
@@ -23,8 +26,21 @@ def require(*modules: str) -> None:
 
 def _imports(module: str) -> bool:
     """Only importing tells: some AppImages hold an OpenCV that is found, but fails to load."""
+    if module not in sys.modules:
+        importlib.invalidate_caches()  # It may have been installed since this process began.
+    with suppress(ImportError):
+        return bool(importlib.import_module(module))
+    # A broken copy comes first on the path, and hides one that was installed for it.
+    added = [folder for folder in sys.path if "AdditionalPythonPackages" in folder]
+    if not PathFinder.find_spec(module, added):
+        return False
+    vars(sys).pop("OpenCV_LOADER", None)  # Left by its failed import, and taken for a recursion by the next.
+    importlib.import_module("numpy")  # FreeCAD's own, before any that another addon has put there.
+    sys.path[:0] = added
     try:
-        import_module(module)
+        return bool(importlib.import_module(module))
     except ImportError:
         return False
-    return True
+    finally:
+        for folder in added:
+            sys.path.remove(folder)

@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 from sketchretrieval.errors import InputError
 
@@ -23,23 +23,31 @@ def data_dir() -> Path:
     return Path(freecad.getUserAppDataDir() if freecad else usual, _FOLDER)
 
 
+def packages_dir() -> Path:
+    """Where the Addon Manager puts Python packages. FreeCAD searches it last, and only if it was there at the start."""
+    return data_dir().parent / "AdditionalPythonPackages" / "py{}{}".format(*sys.version_info)
+
+
 def python_command() -> tuple[str, dict[str, str]]:
     """A Python of this version, and an environment in which it finds FreeCAD, this package and its dependencies.
 
     Inside FreeCAD `sys.executable` is FreeCAD itself, and the Addon Manager's packages are only on `sys.path`.
     """
     folders = [str(Path(__file__).parents[2]), *filter(None, sys.path)]
-    if Path(sys.executable).name.lower().startswith("python"):
+    if Path(sys.executable).name.lower().startswith("python") or not (freecad := _freecad()):
         executable = sys.executable
     else:
-        home = Path(_freecad().getHomePath())
+        home = Path(freecad.getHomePath())
         executable = _bundled_python(home)
-        folders += [str(home / "lib"), str(home / "bin")]
+        folders += [str(home / "lib"), str(home / "bin"), str(packages_dir())]
     return executable, {**os.environ, "PYTHONPATH": os.pathsep.join(dict.fromkeys(folders))}
 
 
 def _bundled_python(home: Path) -> str:
-    """`freecad.utils.get_python_exe` may answer with any Python on PATH, which could not load FreeCAD's modules."""
+    """`freecad.utils.get_python_exe` may answer with any Python on PATH, which could not load FreeCAD's modules.
+
+    The Windows, macOS and AppImage builds keep theirs in `bin`. The Snap and the Flatpak may use their runtime's.
+    """
     version = f"python{sys.version_info.major}.{sys.version_info.minor}"
     prefix = Path(sys.base_prefix)
     for path in (
@@ -52,7 +60,7 @@ def _bundled_python(home: Path) -> str:
     raise InputError(f"indexing needs FreeCAD's own {version}, which is neither in {home / 'bin'} nor in {prefix}")
 
 
-def _freecad() -> Any:
+def _freecad() -> ModuleType | None:
     try:
         import FreeCAD
     except ImportError:
