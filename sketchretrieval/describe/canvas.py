@@ -1,7 +1,6 @@
 """The grey image that the encoder and the orientation map read."""
 
 import numpy as np
-from numba import njit
 
 CANVAS = 96
 _BORDER = 5
@@ -15,33 +14,33 @@ def canvases(images: np.ndarray) -> np.ndarray:
     The ink fills the canvas, and its short side is stretched part of the way to its long one: people get proportions
     wrong, and slender parts would otherwise use few pixels.
     """
-    return _splat(np.array(images, order="C"))
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _splat(images: np.ndarray) -> np.ndarray:
     count, height, width = images.shape
-    grey = np.zeros((count, CANVAS, CANVAS), np.float32)
-    xs, ys = np.zeros(height * width + 1, np.int64), np.zeros(height * width + 1, np.int64)
-    for n in range(count):
-        ink = 0
-        for y in range(height):
-            for x in range(width):
-                if images[n, y, x]:
-                    xs[ink], ys[ink] = x, y
-                    ink += 1
-        left, right, top, bottom = width, 0, ys[0], ys[max(ink - 1, 0)]
-        for i in range(ink):
-            left, right = min(left, xs[i]), max(right, xs[i])
-        long = max(right - left, bottom - top, 1)
-        scale = (CANVAS - 1 - 2 * _BORDER) / long
-        sx = scale * min((long / max(right - left, 1)) ** _STRETCH, _MOST_STRETCH)
-        sy = scale * min((long / max(bottom - top, 1)) ** _STRETCH, _MOST_STRETCH)
-        weight = 1.3 * (sx * sy) ** 0.5
-        for i in range(ink):
-            u = (xs[i] - (left + right) / 2) * sx + (CANVAS - 1) / 2
-            v = (ys[i] - (top + bottom) / 2) * sy + (CANVAS - 1) / 2
-            for y in range(int(v), int(v) + 2):
-                for x in range(int(u), int(u) + 2):
-                    grey[n, y, x] = min(grey[n, y, x] + weight * (1 - abs(u - x)) * (1 - abs(v - y)), 1.0)
-    return grey
+    ink = np.flatnonzero(images)
+    row = ink // width  # Of all the images' rows.
+    column = ink + (row // height - row) * width  # Likewise.
+    inked = np.zeros((2, count * max(height, width)), bool)
+    inked[0, column] = inked[1, row] = True
+    spans = [
+        _span(marks[: count * side].reshape(count, side)) for marks, side in zip(inked, (width, height), strict=True)
+    ]
+    low, high = np.array(spans).transpose(1, 0, 2)[..., None]
+    sides = np.maximum(high - low, 1)
+    long = sides.max(axis=0)
+    scales = (CANVAS - 1 - 2 * _BORDER) / long * np.minimum((long / sides) ** _STRETCH, _MOST_STRETCH)
+    (right, x), (lower, y) = (
+        np.modf(((np.arange(side) - middle) * scale + (CANVAS - 1) / 2).astype(np.float32))
+        for side, middle, scale in zip((width, height), (low + high) / 2, scales, strict=True)
+    )
+    # Each pixel of ink is shared among the four that it falls between.
+    weight = 1.3 * np.sqrt(scales.prod(axis=0), dtype=np.float32)
+    at = ((y.astype(int) + CANVAS * np.arange(count)[:, None]) * CANVAS).take(row) + x.astype(int).take(column)
+    grey, right = np.zeros(count * CANVAS**2, np.float32), right.take(column)
+    for start, share in ((0, 1 - lower), (CANVAS, lower)):
+        both = (weight * share).take(row)
+        np.add.at(grey[start:], at, both - both * right)
+        np.add.at(grey[start + 1 :], at, both * right)
+    return grey.clip(0, 1, out=grey).reshape(count, CANVAS, CANVAS)
+
+
+def _span(inked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return inked.argmax(axis=1), inked.shape[1] - 1 - inked[:, ::-1].argmax(axis=1)

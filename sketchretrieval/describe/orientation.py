@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 from sketchretrieval.describe.canvas import CANVAS
 from sketchretrieval.sketch.frame import TURNS, orient, turn_matrix
@@ -16,12 +15,13 @@ _WAVES = 7  # The map keeps the cosine waves with fewer half-periods than this, 
 DIMENSIONS = DIRECTIONS * _WAVES * (_WAVES + 1) // 2
 
 _ANGLES = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
-_DOUBLED = np.array([np.cos(2 * _ANGLES), np.sin(2 * _ANGLES)], np.float32)
+_BATCH = 8  # Keeps the work in the processor's cache.
 
 
 def fields(grey: np.ndarray) -> np.ndarray:
-    """Gradient strength in (n, s, s) grey images, as (n, DIRECTIONS, s / CELL, s / CELL)."""
-    return _gather(np.require(grey, np.float32, ["C", "W"]), _DOUBLED)
+    """Gradient strength in (n, s, s) grey images with a blank border, as (n, DIRECTIONS, s / CELL, s / CELL)."""
+    grey = np.asarray(grey, np.float32)
+    return np.ascontiguousarray(np.concatenate([_gathered(grey[i : i + _BATCH]) for i in range(0, len(grey), _BATCH)]))
 
 
 def turned_maps(fields: np.ndarray) -> np.ndarray:
@@ -79,35 +79,37 @@ def _sources(turn: int) -> np.ndarray:
 _SOURCES = [_sources(turn) for turn in range(TURNS)]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _gather(grey: np.ndarray, doubled: np.ndarray) -> np.ndarray:
-    count, size, _ = grey.shape
-    field = np.zeros((count, DIRECTIONS, size // CELL, size // CELL), np.float32)
-    cosines, sines, strengths = np.zeros(size, np.float32), np.zeros(size, np.float32), np.zeros(size, np.float32)
-    band = np.zeros((DIRECTIONS, size), np.float32)  # The sums down one row of cells.
-    for n in range(count):
-        for y in range(1, size):
-            if y < size - 1:
-                above, row, below = grey[n, y - 1], grey[n, y], grey[n, y + 1]
-                for x in range(size - 2):
-                    falling, rising = below[x + 2] - above[x], above[x + 2] - below[x]
-                    gx = falling + rising + np.float32(2) * (row[x + 2] - row[x])
-                    gy = falling - rising + np.float32(2) * (below[x + 1] - above[x + 1])
-                    square = gx * gx + gy * gy + np.float32(1e-12)
-                    cosines[x + 1], sines[x + 1] = (gx * gx - gy * gy) / square, (gx + gx) * gy / square
-                    strengths[x + 1] = np.sqrt(square) if square > np.float32(1e-3) else np.float32(0)
-                for k in range(DIRECTIONS):
-                    cosine, sine = doubled[0, k], doubled[1, k]
-                    for x in range(size):
-                        share = max(cosines[x] * cosine + sines[x] * sine, np.float32(0))
-                        band[k, x] += strengths[x] * share * share
-            if y % CELL == CELL - 1:
-                for k in range(DIRECTIONS):
-                    for x in range(size // CELL):
-                        total = np.float32(0)
-                        for i in range(CELL):
-                            total += band[k, np.uint64(x * CELL + i)]
-                        field[n, k, y // CELL, x] = total
-                    for x in range(size):
-                        band[k, x] = 0
-    return field
+def _gathered(grey: np.ndarray) -> np.ndarray:
+    """A gradient of length g, at an angle a to a direction, adds g max(0, cos 2a)^2 to it.
+
+    The images lie flat, so that a neighbour is an offset; what wraps round is their blank border.
+    """
+    size, flat = grey.shape[-1], grey.ravel()
+    boxes = flat[:-1] + flat[1:]
+    boxes = boxes[:-size] + boxes[size:]
+    # Sobel's gradient, along the two diagonals.
+    falling, rising = boxes[size + 1 :] - boxes[: -size - 1], boxes[1:-size] - boxes[size:-1]
+    doubled = np.zeros((DIRECTIONS // 2, len(flat)), np.float32)  # g^2 cos 2a / 4.
+    first, second, third = doubled[:, size + 1 : -size - 1]
+    np.multiply(falling, rising, out=first)
+    falling *= falling
+    rising *= rising
+    np.subtract(falling, rising, out=second)
+    second *= 3**0.5 / 4
+    second += first / 2
+    np.subtract(second, first, out=third)
+    falling += rising
+    falling += 1e-12
+    falling *= np.sqrt(falling)
+    signed = np.abs(doubled)
+    signed[:, size + 1 : -size - 1] *= np.reciprocal(falling, out=falling)
+    signed *= doubled
+    # The other three directions are square to these, and take what is negative.
+    rows, columns = np.full(CELL, 8**0.5, np.float32), _cells(size)
+    both, lead = (rows @ part.reshape(-1, CELL, size) @ columns for part in (np.abs(signed, out=doubled), signed))
+    return np.abs([both + lead, both - lead]).reshape(DIRECTIONS, len(grey), size // CELL, -1).swapaxes(0, 1)
+
+
+@cache
+def _cells(size: int) -> np.ndarray:
+    return np.eye(size // CELL, dtype=np.float32).repeat(CELL, axis=0)

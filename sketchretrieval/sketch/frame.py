@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 SIZE = 128
 MARGIN = 3
@@ -26,7 +25,21 @@ def frame(strokes: Sequence[np.ndarray], size: int = SIZE) -> np.ndarray:
 def frame_points(points: np.ndarray, ends: np.ndarray, size: int = SIZE) -> np.ndarray:
     """`frame` for polylines that lie end to end in one array and stop before the indices `ends`."""
     scale, offset = fit(points, size)
-    return _draw(np.ascontiguousarray(points * scale + offset, np.float64), ends.astype(np.int64), size)
+    starts = np.rint(points * scale + offset).T
+    moves = np.diff(starts, append=0)
+    moves[:, ends - 1] = 0
+    steps = np.abs(moves).max(axis=0).clip(1).astype(int)
+    line, step = runs(steps)
+    x, y = np.rint(starts.take(line, 1) + moves.take(line, 1) * step / steps[line]).astype(int)
+    image = np.zeros((size, size), bool)
+    image[y, x] = True
+    return image
+
+
+def runs(lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For runs of these lengths laid end to end: the run that each item belongs to, and its place in that run."""
+    run = np.arange(len(lengths)).repeat(lengths)
+    return run, np.arange(len(run)) - (np.cumsum(lengths) - lengths)[run]
 
 
 def orient(images: np.ndarray, turn: int) -> np.ndarray:
@@ -53,19 +66,3 @@ def pack(images: np.ndarray) -> np.ndarray:
 
 def unpack(packed: np.ndarray) -> np.ndarray:
     return np.unpackbits(packed, axis=-1).view(np.bool_)
-
-
-@njit(cache=True, nogil=True)
-def _draw(points: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
-    image = np.zeros((size, size), np.bool_)
-    start = 0
-    for end in ends:
-        for i in range(start, end):
-            j = min(i + 1, end - 1)
-            x, y = round(points[i, 0]), round(points[i, 1])
-            dx, dy = round(points[j, 0]) - x, round(points[j, 1]) - y
-            steps = max(abs(dx), abs(dy), 1)
-            for step in range(steps + 1):
-                image[round(y + dy * step / steps), round(x + dx * step / steps)] = True
-        start = end
-    return image
