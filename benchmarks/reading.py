@@ -82,7 +82,7 @@ def agree(files: list[Path]) -> str:
                 print(f"> {path.name}: {error}", *shown, flush=True)
                 continue
             counts["files read"] += 1
-            for facts, _ in readings:
+            for facts, *_ in readings:
                 seen = seen_by_freecad(path, facts)
                 fault = "" if seen is None else disagreement(facts, seen)
                 counts["components" if seen is None else "parts differ" if fault else "parts agree"] += 1
@@ -108,7 +108,7 @@ def timing(files: list[Path]) -> str:
     ours = theirs = 0.0
     for path in files:
         start = time.process_time()
-        names = [facts.object for facts, _ in formats.read(path)]
+        names = [facts.object for facts, *_ in formats.read(path)]
         middle = time.process_time()
         tessellate_alone(path, names)
         ours, theirs = ours + middle - start, theirs + time.process_time() - middle

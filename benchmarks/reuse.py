@@ -37,7 +37,7 @@ def parts_of(folder: Path, every: int) -> Iterator[parts.Part]:
             continue
         file, digest = path.relative_to(folder).as_posix(), file_digest(path)
         yield from (
-            parts.Part(**asdict(facts), root=folder, file=file, digest=digest, shape=0) for facts, _ in readings
+            parts.Part(**asdict(facts), root=folder, file=file, digest=digest, shape=0) for facts, *_ in readings
         )
 
 

@@ -1,8 +1,9 @@
 """The plain values that pass between the readers, the index, the search and its callers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,7 @@ class Reading(NamedTuple):
 
     facts: Facts
     mesh: Mesh
+    pieces: Sequence[Any] = ()  # The kernel's own shapes, as `cad.pieces.Piece`s. They never leave the reading process.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,3 +80,4 @@ class Match:
     score: float
     pose: Pose = Pose()
     close: bool = True
+    reason: str = ""  # For a site: why the part fits there.

@@ -45,4 +45,4 @@ def test_a_fast_eraser_misses_nothing_between_its_two_positions():
 
 def test_normalised_drawings():
     assert normalised(((2 + 2j, 6 + 4j),)) == ((-0.5 - 0.25j, 0.5 + 0.25j),)
-    assert normalised(((3j,),)) == ink.normalised(()) == ()
+    assert normalised(((3j,),)) == normalised(()) == ()

@@ -65,7 +65,7 @@ def test_a_corrupted_file_is_refused_or_gives_a_sound_mesh(whole, name, changes)
     data = bytearray((whole / name).read_bytes())
     for place, value in changes:
         data[place % len(data)] = value
-    for facts, mesh in attempt(whole, name, bytes(data)) or ():
+    for facts, mesh, _ in attempt(whole, name, bytes(data)) or ():
         assert np.isfinite([*mesh.vertices.flat, *facts.size, *facts.centre, facts.volume]).all()
         assert 0 <= mesh.faces.min() <= mesh.faces.max() < len(mesh.vertices)
 
