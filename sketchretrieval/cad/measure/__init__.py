@@ -1,0 +1,1 @@
+"""Turning solids into plain values."""
