@@ -28,9 +28,17 @@ class Facts:
     size: tuple[float, float, float]  # Bounding box along X, Y and Z, in millimetres.
     volume: float  # Cubic millimetres; 0 for what encloses none.
     centre: tuple[float, float, float] = (0.0, 0.0, 0.0)  # Of the surface. A moved hole shifts it.
+    seal: str = ""  # A digest of the geometry as it lies, by which an insertion knows that it is still the same.
     author: str = ""
     licence: str = ""
     uses: tuple[tuple[str, str], ...] = ()  # Components as (file, object); file is relative to this file's folder.
+
+
+class Patches(NamedTuple):
+    """The exact surfaces under a solid's mesh."""
+
+    table: np.ndarray  # (k, 10), as `geometry.surface` lays it out.
+    rows: np.ndarray  # Each triangle's row of the table, or -1.
 
 
 class Reading(NamedTuple):
@@ -39,6 +47,7 @@ class Reading(NamedTuple):
     facts: Facts
     mesh: Mesh
     pieces: Sequence[Any] = ()  # The kernel's own shapes, as `cad.pieces.Piece`s. They never leave the reading process.
+    patches: Patches | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

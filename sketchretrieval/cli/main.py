@@ -92,6 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "queries", metavar="SKETCH", nargs="+", help="a picture, an SVG, .ndjson strokes, or a CAD or mesh file"
     )
+    sub.add_argument("--page", metavar="N", type=_positive, help="the page of a PDF that has several")
     sub.add_argument("--top", metavar="K", type=_positive, default=10, help="matches for each query (default: 10)")
     sub.add_argument(
         "--method", metavar="NAME", default="fused", help="fused (default), words, skeleton or another cue"
@@ -153,7 +154,7 @@ def _search(library: "Library", options: argparse.Namespace) -> None:
     """find the parts that look like each query"""
     from sketchretrieval.search.filters import Filters
 
-    queries = [query for path in options.queries for query in _queries(library, path)]
+    queries = [query for path in options.queries for query in _queries(library, path, options.page)]
     filters = Filters(options.words, options.min_size, options.max_size)
     for name, find in queries:
 
@@ -174,7 +175,7 @@ def _search(library: "Library", options: argparse.Namespace) -> None:
             print(_plain(f"{place:4}  {match.score:.2f}  {match.part.name}  {match.part.file}{also}"))
 
 
-def _queries(library: "Library", path: str) -> Iterator[tuple[str, Callable[..., list["Match"]]]]:
+def _queries(library: "Library", path: str, page: int | None) -> Iterator[tuple[str, Callable[..., list["Match"]]]]:
     """The name of each query in a file, and the search for it."""
     from sketchretrieval.cad.read import formats
     from sketchretrieval.library import models
@@ -185,7 +186,7 @@ def _queries(library: "Library", path: str) -> Iterator[tuple[str, Callable[...,
     if suffix in formats.SUFFIXES:
         yield path, partial(library.similar, models.record_of(path, library.limits))
         return
-    for number, sketch in enumerate(Sketch.load_all(path), 1):
+    for number, sketch in enumerate(Sketch.load_all(path, page), 1):
         yield f"{path}:{number}" if suffix in files.NDJSON else path, partial(library.search, sketch)
 
 

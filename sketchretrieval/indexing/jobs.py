@@ -47,7 +47,7 @@ def read(path: Path) -> Content:
     except InputError as error:
         return Content("" if isinstance(error.__cause__, OSError) else digest, reason=str(error))
     prints = [fingerprint(reading.facts, reading.mesh) for reading in readings]
-    pieces = [Piece(facts, found.key, found, mesh) for (facts, mesh, _), found in zip(readings, prints, strict=True)]
+    pieces = [Piece(facts, found.key, found, mesh) for (facts, mesh, *_), found in zip(readings, prints, strict=True)]
     linked = {file: stamp_at(path.parent / file) for facts, *_ in readings for file, _ in facts.uses if file}
     return Content(digest, pieces, "", linked)
 

@@ -4,13 +4,9 @@ from importlib.util import find_spec
 
 REQUIRED = {  # Module: package.
     "lxml": "lxml",
-    "networkx": "networkx",
-    "numba": "numba",
     "numpy": "numpy",
     "PIL": "pillow",
     "scipy": "scipy",
-    "sklearn": "scikit-learn",
-    "trimesh": "trimesh",
 }
 
 

@@ -53,7 +53,7 @@ def attempt(whole, name, data):
 def test_a_truncated_file_is_refused_or_whole(whole, name, share):
     data = (whole / name).read_bytes()
     if readings := attempt(whole, name, data[: len(data) * (999 - share) // 1000]):
-        ((facts, mesh),) = readings
+        ((facts, mesh, *_),) = readings
         assert (facts.size, len(mesh.faces)) == (approx((2, 3, 4)), 12)
 
 
@@ -65,7 +65,7 @@ def test_a_corrupted_file_is_refused_or_gives_a_sound_mesh(whole, name, changes)
     data = bytearray((whole / name).read_bytes())
     for place, value in changes:
         data[place % len(data)] = value
-    for facts, mesh, _ in attempt(whole, name, bytes(data)) or ():
+    for facts, mesh, *_ in attempt(whole, name, bytes(data)) or ():
         assert np.isfinite([*mesh.vertices.flat, *facts.size, *facts.centre, facts.volume]).all()
         assert 0 <= mesh.faces.min() <= mesh.faces.max() < len(mesh.vertices)
 

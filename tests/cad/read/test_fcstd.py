@@ -41,7 +41,7 @@ def expected(obj):
 
 
 def assert_reads_as(path, name, corners, volume):
-    facts, mesh, _ = next(reading for reading in formats.read(path) if reading.facts.object == name)
+    facts, mesh, *_ = next(reading for reading in formats.read(path) if reading.facts.object == name)
     assert [*mesh.vertices.min(axis=0), *mesh.vertices.max(axis=0)] == approx(corners, abs=1e-4)
     assert facts.size == approx(np.subtract(corners[3:], corners[:3]), abs=1e-4)
     assert facts.volume == approx(volume)
