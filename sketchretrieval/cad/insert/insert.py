@@ -6,7 +6,7 @@ from typing import Any
 import FreeCAD
 
 from sketchretrieval.cad import documents, source
-from sketchretrieval.cad.insert import history, linking, placing, plain
+from sketchretrieval.cad.insert import history, labels, linking, placing, plain
 from sketchretrieval.cad.pieces import Piece
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Part
@@ -48,7 +48,7 @@ def insert(
             obj = add()
             if move is not None:
                 obj.Placement = move * obj.Placement
-            obj.Label = part.name
+            labels.give(obj, part.name)
             source.record(obj, part)
             new = added()
             if container is not None:
@@ -113,6 +113,5 @@ def _active_container(document: Any) -> Any:
 
 
 def _window(document: Any) -> Any:
-    """The document's counterpart in FreeCAD's window, if there is a window and the document has objects."""
-    view = next((obj.ViewObject for obj in document.Objects), None)
-    return view and view.Document
+    """The document's counterpart in FreeCAD's window, if there is a window."""
+    return FreeCAD.Gui.getDocument(document.Name) if FreeCAD.GuiUp else None

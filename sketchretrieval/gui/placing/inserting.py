@@ -64,8 +64,11 @@ def open_source(part: Part, say: Say) -> None:
 
 def require_no_task() -> None:
     """An open task has an undo step of its own under way, which ours must not join."""
-    if FreeCADGui.Control.activeDialog() or (FreeCADGui.ActiveDocument and _editing_other_than_assembly()):
-        raise InputError(tr("Close the open task or sketch first."))
+    edited = _edited()
+    if edited is not None and edited.isDerivedFrom("Sketcher::SketchObject"):
+        raise InputError(tr("Close the sketch “{name}” first: it is open for editing.").format(name=edited.Label))
+    if FreeCADGui.Control.activeDialog() or (edited is not None and not edited.isDerivedFrom("App::Part")):
+        raise InputError(tr("Close the open task first."))
 
 
 def select(obj: Any) -> None:
@@ -106,9 +109,11 @@ def spot_at(screen: QtCore.QPoint) -> Spot | None:
     return Spot(target, FreeCAD.Vector(hit["x"], hit["y"], hit["z"]))
 
 
-def _editing_other_than_assembly() -> bool:
-    edited = FreeCADGui.ActiveDocument.getInEdit()
-    return edited is not None and not edited.Object.isDerivedFrom("App::Part")
+def _edited() -> Any:
+    """The object that is open for editing, as an active Assembly is. Its view provider has no `Object` to ask."""
+    window = FreeCADGui.ActiveDocument
+    provider = window and window.getInEdit()
+    return provider and next((obj for obj in window.Document.Objects if obj.ViewObject is provider), None)
 
 
 def _offer_to_save(document: Any) -> bool:

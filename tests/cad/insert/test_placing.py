@@ -82,3 +82,9 @@ def test_a_datum_plane_serves_as_a_face(base, sample):
     base.Document.recompute()
     box = on_plate(insert(sample("Washer"), base.Document, target=(plane, "")))
     assert (box.Center.x, box.Center.y, box.ZMin) == approx((3, 4, 50), abs=0.05)
+
+
+def test_a_second_nut_does_not_read_as_another_size(doc, sample):
+    nut = sample("Hexagon nut M8")
+    labels = [insert(nut, doc, mode).Label for mode in ("copy", "copy", "shape")]
+    assert labels == ["Hexagon nut M8", "Hexagon nut M8 (2)", "Hexagon nut M8 (3)"]

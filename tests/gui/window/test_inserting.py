@@ -79,6 +79,31 @@ def test_it_goes_into_the_active_part(user):
     assert [obj.Label for obj in container.Group] == ["star"]
 
 
+def active_assembly():
+    """A new Assembly, made and activated by its own workbench."""
+    document = FreeCAD.newDocument()
+    FreeCADGui.activateWorkbench("AssemblyWorkbench")
+    FreeCADGui.runCommand("Assembly_CreateAssembly")
+    driver.pause(0.3)
+    assert FreeCADGui.ActiveDocument.getInEdit() is not None
+    return document.Assembly
+
+
+def test_it_goes_into_the_active_assembly_by_double_click_and_by_drag(user):
+    pytest.importorskip("JointObject")
+    assembly = active_assembly()
+    FreeCADGui.activateWorkbench("SketchRetrievalWorkbench")
+    find(user, "bracket")
+    user.click_tile(times=2)
+    assert user.message == ""
+    find(user, "m8")
+    x, y = driver.on_screen(user.grid.viewport(), user.tile_point())
+    driver.drag([(x, y), (x - 30, y), driver.on_screen(*driver.view_point((-20, 0, 20)))])
+    assert user.message == ""
+    labels = [obj.getLinkedObject().Label for obj in assembly.Group if hasattr(obj, "Shape")]
+    assert labels == ["Bracket", "Nut M8"]
+
+
 def test_it_lands_on_the_selected_face(user):
     workpiece()
     find(user, "star")
@@ -123,7 +148,7 @@ def test_nothing_is_inserted_into_an_open_sketch(user):
     driver.pause(0.3)
     user.result.button.click()
     FreeCADGui.ActiveDocument.resetEdit()
-    assert user.panel.message.text() == "Close the open task or sketch first."
+    assert user.panel.message.text() == "Close the sketch “PadSketch” first: it is open for editing."
     assert len(document.Objects) == count
 
 
