@@ -27,7 +27,7 @@ class Writer:
         self.body, self.sizes, self.holder = body, sizes, holder
 
     def add(self, step: Step) -> DocumentObject:
-        """Append `step`, and return its last feature. A blend needs the Body's tip to have been recomputed."""
+        """Append `step`, and return its last feature. Holes and blends need the Body's tip to be up to date."""
         feature = self._blend(step) if isinstance(step, Blend) else self._swept(step)
         for name, dimension in step.driven.items():
             if isinstance(step, Blend) or name != "Diameter":
@@ -86,6 +86,7 @@ class Writer:
             kind = "Revolution" if step.adds else "Groove"
             return self.feature(kind, step.label, Profile=sketch, ReferenceAxis=(sketch, ["V_Axis"]), Angle=360)
         if isinstance(step, Holes):
+            self.body.Document.recompute([sketch])  # A hole measures its sketch and its base as it is set up.
             feature, extent = self.feature("Hole", step.label, Profile=sketch, **_hole_settings(step)), "Depth"
             if "Diameter" in step.driven:
                 feature.setExpression("Diameter", f"{self.holder.Name}.{step.driven['Diameter']}")

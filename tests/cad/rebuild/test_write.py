@@ -44,6 +44,7 @@ def test_a_sketch_is_fully_constrained_by_relations_and_few_dimensions(doc, loop
 def test_counterbored_holes_on_a_circle(doc):
     writer = Writer(doc.addObject("PartDesign::Body"))
     writer.add(Prism(frame=np.eye(4), loops=(circle(np.zeros(2), 20),), adds=True, length=5))
+    doc.recompute()
     top, loops = frame_at(np.array([0, 0, 5]), np.eye(3)), (circle(np.array([12.0, 0]), 1),)
     writer.add(Holes(frame=top, loops=loops, depth=5, through=True, head_diameter=4, head_depth=2, repeat=Ring(5, 2)))
     doc.recompute()
