@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 GAP = 0.02  # Strokes this close, as a share of the drawing's size, belong together.
-_CELLS = 4  # To a gap.
+_CELLS = 2  # To a gap.
 
 
 def figures(strokes: Sequence[np.ndarray], gap: float = GAP) -> list[list[np.ndarray]]:

@@ -35,6 +35,8 @@ PICTURE = Format("picture", 200_000_000, ("cv2",))
 FORMATS = {
     **dict.fromkeys(NDJSON, Format("ndjson", 20_000_000)),
     ".svg": Format("svg", 200_000_000),
+    ".dxf": Format("dxf", 20_000_000, ("ezdxf",)),
+    ".pdf": Format("pdf", 200_000_000, ("pypdfium2",)),
     **dict.fromkeys(PICTURES, PICTURE),
 }
 SUFFIXES = tuple(FORMATS)
@@ -43,6 +45,15 @@ SUFFIXES = tuple(FORMATS)
 def format_of(path: str | PathLike[str]) -> Format:
     """A file with an unknown suffix is tried as a picture."""
     return FORMATS.get(Path(path).suffix.lower(), PICTURE)
+
+
+def page_index(page: int | None, pages: int) -> int:
+    """The index of the page that was asked for by its number, or of the only one."""
+    if page is None and pages > 1:
+        raise SeveralPages(f"it has {pages} pages; choose one with --page", pages)
+    if page is not None and not 1 <= page <= pages:
+        raise InputError(f"it has no page {page}, only 1 to {pages}" if pages > 1 else "it has only one page")
+    return (page or 1) - 1
 
 
 def read(path: str | PathLike[str]) -> bytes:

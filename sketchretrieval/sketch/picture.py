@@ -21,14 +21,20 @@ _TOO_LARGE = f"the picture has more than the limit of {MAX_PIXELS // 10**6} mill
 
 def sketches(data: bytes, _page: int | None) -> Iterator[Sketch]:
     """The centre lines of the drawing in a picture, whatever pen drew them."""
-    pixels = decode(data)
+    yield sketch_of(decode(data))
+
+
+def sketch_of(image: Image.Image) -> Sketch:
+    image = image.copy()
+    image.thumbnail((SIDE, SIDE), Image.Resampling.BOX)
+    pixels = np.asarray(image)
     if min(pixels.shape[:2]) < LEAST_SIDE:
         raise InputError(f"the picture is too small to hold a drawing: under {LEAST_SIDE} pixels wide or high")
-    yield Sketch(trace(*ink.find(sheet.find(pixels))))
+    return Sketch(trace(*ink.find(sheet.find(pixels))))
 
 
-def decode(data: bytes) -> np.ndarray:
-    """A picture as (h, w, 3) uint8, upright and opaque."""
+def decode(data: bytes) -> Image.Image:
+    """A picture in RGB, upright and opaque."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About the size, which is checked here, and about damaged metadata.
@@ -43,10 +49,12 @@ def decode(data: bytes) -> np.ndarray:
     except Image.DecompressionBombError as error:
         raise InputError(_TOO_LARGE) from error
     except UnidentifiedImageError as error:
-        raise InputError("not a sketch: save it as PNG, JPEG, BMP, GIF, TIFF, WebP, .svg or .ndjson") from error
+        raise InputError(
+            "not a sketch: save it as PNG, JPEG, BMP, GIF, TIFF, WebP, PDF, .dxf, .svg or .ndjson"
+        ) from error
     except (OSError, ValueError, SyntaxError, TypeError) as error:
         raise InputError(f"the picture is damaged: {error}") from error
-    return _opaque(upright) if upright.mode == "RGBA" else np.asarray(upright)
+    return Image.fromarray(_opaque(upright)) if upright.mode == "RGBA" else upright
 
 
 def _eight_bits(image: Image.Image) -> Image.Image:

@@ -20,13 +20,14 @@ class Sketch:
     """Strokes in drawing order, each (n, 2) with x to the right and y down, in any unit.
 
     `unit` is the millimetres to one unit of the strokes, where the drawing has a real size.
+    `shaded` says that they were traced from a picture of a shaded 3D view.
     Empty strokes are dropped. Raises `InputError` for what cannot be searched for: a blank, a dot, too many points.
     """
 
-    def __init__(self, strokes: Iterable[ArrayLike], unit: float | None = None) -> None:
+    def __init__(self, strokes: Iterable[ArrayLike], unit: float | None = None, shaded: bool = False) -> None:
         if unit is not None and not 0 < unit < np.inf:
             raise InputError("the sketch's unit must be a positive number of millimetres")
-        self.unit = unit
+        self.unit, self.shaded = unit, shaded
         self.strokes = tuple(points for points in map(_points, strokes) if len(points))
         if not self.strokes:
             raise InputError("the sketch is blank")

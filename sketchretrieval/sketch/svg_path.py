@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sketchretrieval.errors import InputError
+from sketchretrieval.sketch.lines import CUBIC
 from sketchretrieval.sketch.sketch import MAX_POINTS
 
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -13,8 +14,6 @@ _ARGUMENTS = {"M": "nn", "L": "nn", "H": "n", "V": "n", "C": "nnnnnn", "S": "nnn
 _ARGUMENTS |= {"A": "nnnffnn", "Z": ""}
 _TOKENS = {"n": re.compile(rf"[\s,]*({NUMBER})"), "f": re.compile(r"[\s,]*([01])")}
 _COMMAND = re.compile(r"[\s,]*([MLHVCSQTAZmlhvcsqtaz])")
-_ALONG = np.linspace(0, 1, 11)[1:]
-_CUBIC = np.column_stack([(1 - _ALONG) ** 3, 3 * _ALONG * (1 - _ALONG) ** 2, 3 * _ALONG**2 * (1 - _ALONG), _ALONG**3])
 TOO_MANY = f"the SVG has more than the limit of {MAX_POINTS:,} points"
 
 
@@ -44,7 +43,7 @@ def polylines(data: str) -> list[np.ndarray]:
             control = points[-2]
             if kind in ("Q", "T"):
                 points = [(here + 2 * control) / 3, (points[1] + 2 * control) / 3, points[1]]
-            points = (_CUBIC @ [here, *points]).tolist()
+            points = (CUBIC @ [here, *points]).tolist()
         paths[-1] += points
         previous, count = kind, count + len(points)
         if count > MAX_POINTS:

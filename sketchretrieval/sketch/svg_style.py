@@ -1,41 +1,73 @@
-"""As much of SVG's styling as decides whether a shape shows: attributes, simple CSS rules and inline styles."""
+"""As much of SVG's styling as decides what shows: attributes, a style sheet's rules and inline styles."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from PIL import ImageColor
+
+from sketchretrieval.sketch.lines import Colour
 
 Style = dict[str, str]
+Element = Any  # lxml has no public name for the type.
 
-_PROPERTIES = ("display", "visibility", "opacity", "stroke", "stroke-opacity", "fill", "fill-opacity")
+_OWN = ("display", "transform", "transform-origin", "clip-path", "opacity")  # Children do not inherit these.
+_PROPERTIES = (*_OWN, "visibility", "color", "fill", "fill-opacity", "fill-rule")
+_PROPERTIES += ("stroke", "stroke-opacity", "stroke-width", "stroke-dasharray")
+_SIMPLE = re.compile(r"[.#]?[\w-]+|\*")
+_SOME_COLOUR = (128, 128, 128)
 
 
 class Styles:
-    """A style sheet's rules for one tag, class or id. Other selectors are ignored."""
+    """The rules that select by tags, classes and ids, of an element and of those around it."""
 
     def __init__(self, sheet: str) -> None:
-        self._rules: dict[str, Style] = defaultdict(dict)
-        for rule in re.sub(r"(?s)/\*.*?(\*/|$)", "", sheet).split("}"):
+        self._rules: dict[str, list[tuple[tuple[int, ...], list[set[str]], Style]]] = defaultdict(list)
+        for number, rule in enumerate(re.sub(r"(?s)/\*.*?(\*/|$)", "", sheet).split("}")):
             selectors, _, body = rule.partition("{")
-            declared = _declarations(body)
             for selector in selectors.split(","):
-                self._rules[selector.strip()] |= declared
+                names = _SIMPLE.findall(selector)
+                if names and not _SIMPLE.sub("", selector).strip("> \t\r\n"):
+                    weight = selector.count("#"), selector.count("."), sum(n[0] not in ".#*" for n in names), number
+                    steps = [set(_SIMPLE.findall(step)) for step in selector.replace(">", " ").split()]
+                    self._rules[names[-1]].append((weight, steps, _declarations(body)))
 
-    def of(self, tag: str, attributes: Mapping[str, str], parent: Style) -> Style:
-        own = {name: attributes[name].strip() for name in _PROPERTIES if name in attributes}
-        classes = [f".{name}" for name in attributes.get("class", "").split()]
-        for selector in ("*", tag, *classes, *(tag + name for name in classes), f"#{attributes.get('id')}"):
-            own |= self._rules.get(selector, {})
-        own |= _declarations(attributes.get("style", ""))
-        if _is_zero(own.get("opacity", "1")):
-            own["display"] = "none"
-        return parent | {name: value for name, value in own.items() if value != "inherit"}
+    def of(self, element: Element, parent: Style) -> Style:
+        own = {name: value.strip() for name, value in element.items() if name in _PROPERTIES}
+        rules = [rule for name in _names(element) for rule in self._rules.get(name, ())]
+        for _, steps, declared in sorted(rules, key=lambda rule: rule[0]):
+            around = map(_names, element.iterancestors())
+            if steps[-1] <= _names(element) and all(any(step <= names for names in around) for step in steps[-2::-1]):
+                own |= declared
+        own |= _declarations(element.get("style", ""))
+        style = {name: value for name, value in parent.items() if name not in _OWN}
+        style |= {name: value for name, value in own.items() if value != "inherit"}
+        return style | {"opacity": str(_share(parent.get("opacity", "1")) * _share(style.get("opacity", "1")))}
 
 
-def is_drawn(style: Style) -> bool:
-    return style.get("visibility") not in ("hidden", "collapse") and any(
-        style.get(paint, default) not in ("none", "transparent") and not _is_zero(style.get(f"{paint}-opacity", "1"))
-        for paint, default in (("stroke", "none"), ("fill", "black"))
-    )
+def paint(style: Style, name: str) -> tuple[Colour | None, float]:
+    """The colour of the "stroke" or the "fill", or None if there is none to see, and its opacity."""
+    text = style.get(name, "black" if name == "fill" else "none").lower()
+    text = style.get("color", "black").lower() if text == "currentcolor" else text
+    opacity = _share(style["opacity"]) * _share(style.get(f"{name}-opacity", "1"))
+    colour: Colour = _SOME_COLOUR
+    if text.startswith("rgb") and len(values := re.findall(r"[\d.]+%?", text)) >= 3:  # Pillow takes no fractions.
+        colour = tuple(
+            round(255 * _share(v if "%" in v else f"{v}e-3") / (1 if "%" in v else 0.255)) for v in values[:3]
+        )
+        opacity *= _share(values[3]) if values[3:] else 1
+    else:
+        with suppress(ValueError):
+            *channels, alpha = ImageColor.getcolor(text, "RGBA")  # type: ignore[misc]
+            colour, opacity = tuple(channels), opacity * alpha / 255
+    unseen = text in ("none", "transparent") or style.get("visibility") in ("hidden", "collapse") or opacity < 0.02
+    return None if unseen else colour, opacity
+
+
+def _names(element: Element) -> set[str]:
+    classes = (f".{name}" for name in element.get("class", "").split())
+    return {"*", element.tag.rpartition("}")[2], f"#{element.get('id')}", *classes}
 
 
 def _declarations(text: str) -> Style:
@@ -43,5 +75,7 @@ def _declarations(text: str) -> Style:
     return {name.strip(): value.partition("!")[0].strip() for name, _, value in pairs if name.strip() in _PROPERTIES}
 
 
-def _is_zero(number: str) -> bool:
-    return bool(number) and not number.strip("0.%")
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        return min(1.0, max(0.0, float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)))
+    return 1.0

@@ -6,16 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sketchretrieval import InputError, Sketch
-from sketchretrieval.sketch import svg
+from sketchretrieval.sketch.svg_path import polylines
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
-LINE = '<path id="line" d="M0 0 10 0"/>'
+LINE = '<path id="line" stroke="black" d="M0 0 10 0"/>'
 
 
 def read(body, root=""):
     spaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
     spaces += ' xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'
-    return svg.strokes(f"<svg {spaces} {root}>{body}</svg>".encode())
+    return Sketch.from_bytes(f"<svg {spaces} {root}>{body}</svg>".encode(), ".svg").strokes
 
 
 def bounds(body, root=""):
@@ -110,8 +110,8 @@ def test_a_file_that_an_entity_names_is_not_read(tmp_path):
 def test_an_arc_lies_on_its_ellipse(rx, ry, degrees, start, span, large):
     turn = np.exp(1j * np.radians(degrees))
     a, b = (complex(rx * np.cos(t), ry * np.sin(t)) * turn for t in (start, start + span))
-    (arc,) = read(f'<path d="M{a.real} {a.imag}A{rx} {ry} {degrees} {large:d} {not large:d} {b.real} {b.imag}"/>')
-    local = arc @ (1, 1j) / turn
+    (arc,) = polylines(f"M{a.real} {a.imag}A{rx} {ry} {degrees} {large:d} {not large:d} {b.real} {b.imag}")
+    local = arc / turn
     unit = local.real / rx + 1j * local.imag / ry
     assert np.abs(unit) == pytest.approx(1)
     assert np.angle(unit[1:] / unit[:-1]).sum() == pytest.approx(span - 2 * np.pi * large)

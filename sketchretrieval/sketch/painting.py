@@ -1,0 +1,192 @@
+"""Shapes painted one over another, as in SVG and PDF -> the lines that a viewer shows, less the paper."""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress, product
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from sketchretrieval.sketch.figures import boxes
+from sketchretrieval.sketch.lines import (
+    Colour,
+    Line,
+    area,
+    bounds,
+    extent,
+    is_closed,
+    is_straight,
+    length,
+    points_of,
+    sampled,
+    within,
+)
+
+WHITE = (255, 255, 255)
+_SIDE = 1200  # Pixels across the drawing, when it is painted to see what shows.
+_RIM = 2  # A line this many pixels inside a shape's edge is not yet hidden by it.
+_ALIKE = 16  # Colours that differ by less are one.
+_SMALL = 0.02  # Of the drawing. A smaller spot of ink, such as an arrowhead, hides nothing.
+
+Rings = Sequence[np.ndarray]
+
+
+class Shape(NamedTuple):
+    """Subpaths with one paint. It shows only inside each of `clips`, and hides what is under it if `opaque`."""
+
+    rings: Rings
+    stroke: Colour | None
+    fill: Colour | None
+    width: float = 0.0
+    dashed: bool = False
+    opaque: bool = True
+    even_odd: bool = False
+    clips: tuple[Rings, ...] = ()
+
+
+def visible(shapes: Sequence[Shape], page: np.ndarray | None) -> list[Line]:
+    """The lines that show, in painting order. `page` holds the lowest and the highest corner of the page."""
+    if not shapes:
+        return []
+    box = bounds([ring for shape in shapes for ring in shape.rings]) if page is None else page
+    shapes, ground = _without_paper(shapes, box, page is not None)
+    lines = list(_showing(shapes, box, ground)) if shapes else []
+    return _without_ruling(lines, box) if lines else []
+
+
+def _alike(one: Colour | None, other: Colour) -> bool:
+    return one is not None and max(abs(a - b) for a, b in zip(one, other, strict=True)) < _ALIKE
+
+
+def _is_box(rings: Rings, share: float = 0.999) -> bool:
+    return len(rings) == 1 and abs(area(rings[0])) >= share * extent(rings).prod()
+
+
+def _without_paper(shapes: Sequence[Shape], box: np.ndarray, paged: bool) -> tuple[Sequence[Shape], Colour]:
+    """A filled rectangle as large as the page is the paper, unless it is a plate on a page fitted to it."""
+    ground: Colour = WHITE
+    papers = [
+        index
+        for index, shape in enumerate(shapes)
+        if paged and shape.fill and (np.ptp(bounds(shape.rings).clip(*box), axis=0) >= 0.96 * (box[1] - box[0])).all()
+        if _is_box(shape.rings, 0.95)
+    ]
+    start = 0
+    for index in papers:
+        shape, rest = shapes[index], shapes[index + 1 :]
+        assert shape.fill
+        unseen = _alike(shape.fill, ground) and _alike(shape.stroke or ground, ground)
+        if shape.opaque and (unseen or not _are_holes(rest, shape.fill, ground, box)):
+            start, ground = index + 1, shape.fill
+    veils = {index for index in papers if not shapes[index].opaque}
+    return [shape for index, shape in enumerate(shapes) if index >= start and index not in veils], ground
+
+
+def _are_holes(shapes: Sequence[Shape], plate: Colour, ground: Colour, box: np.ndarray) -> bool:
+    """Whether the shapes on a plate are only openings: patches of the ground's colour, or small closed outlines."""
+    tinted, small = not _alike(plate, ground), 0.5 * (box[1] - box[0]).min()
+    rings = [ring for shape in shapes if not (tinted and _alike(shape.fill, ground)) for ring in shape.rings]
+    return all(is_closed(ring) and extent([ring]).max() <= small for ring in rings)
+
+
+def _closed(ring: np.ndarray) -> np.ndarray:
+    return ring if len(ring) < 3 or (ring[0] == ring[-1]).all() else np.vstack([ring, ring[:1]])
+
+
+class _Canvas:
+    """For each pixel, the number from 1 of the last shape that covers it."""
+
+    def __init__(self, box: np.ndarray) -> None:
+        self.pixel = max(float((box[1] - box[0]).max()), 1e-30) / _SIDE
+        self.origin = box[0] - 4 * _RIM * self.pixel
+        self.top = np.zeros(((box[1] - self.origin) / self.pixel).astype(int)[::-1] + 4 * _RIM, np.int32)
+
+    def cells(self, points: np.ndarray) -> np.ndarray:
+        return np.rint((points - self.origin) / self.pixel).clip(-1e6, 1e6).astype(int)
+
+    def around(self, image: np.ndarray, points: np.ndarray, reach: int = _RIM) -> np.ndarray:
+        """An image's values at and round each point, as (9, n)."""
+        x, y = self.cells(points).clip(_RIM, np.array(image.shape[::-1]) - _RIM - 1).T
+        return np.array([image[y + down, x + across] for down, across in product((-reach, 0, reach), repeat=2)])
+
+    def mask(self, rings: Rings, even_odd: bool = False, pen: float | None = None) -> np.ndarray:
+        """The pixels inside the rings, or under a pen of that width that follows them."""
+        turns = np.zeros(self.top.shape, np.int8)
+        for ring in rings:
+            cells, width = self.cells(ring), round(min((pen or 0) / self.pixel, _SIDE))
+            low, high = (bounds([cells]) + np.array([[-width], [width + 1]])).clip(0, turns.shape[::-1])
+            patch = Image.new("L", (high - low).tolist())
+            outline = np.vstack([cells, cells[-1:]]) - low
+            if pen is None:
+                ImageDraw.Draw(patch).polygon(outline.ravel().tolist(), 1)
+            else:
+                ImageDraw.Draw(patch).line(outline.ravel().tolist(), 1, width, "curve")
+            way = -1 if pen is None and area(ring) < 0 else 1
+            turns[low[1] : high[1], low[0] : high[0]] += way * np.asarray(patch).view(np.int8)
+        return (turns & 1 if even_odd else turns) != 0
+
+
+def _showing(shapes: Sequence[Shape], page: np.ndarray, ground: Colour) -> Iterator[Line]:
+    rings = [ring if shape.stroke else _closed(ring) for shape in shapes for ring in shape.rings]
+    numbers = np.repeat(np.arange(len(shapes)) + 1, [len(shape.rings) for shape in shapes])
+    canvas = _Canvas(bounds(rings).clip(*page))
+    points, owners, corners = sampled(rings, canvas.pixel)
+    slack = _RIM * canvas.pixel
+    shown = ((points >= page[0] - slack) & (points <= page[1] + slack)).all(axis=1)
+    starts = np.searchsorted(numbers[owners], np.arange(len(shapes) + 1) + 1)
+    colours, edges = np.tile(np.array(ground, np.int16), (len(shapes) + 1, 1)), np.zeros(len(points), bool)
+    for number, shape in enumerate(shapes, 1):
+        own, inside = slice(*starts[number - 1 : number + 1]), np.True_
+        for clip in shape.clips:
+            if not (_is_box(clip) and within(shape.rings, bounds(clip), slack).all()):
+                inside = inside & canvas.mask(clip)
+        if inside.ndim:
+            shown[own] &= canvas.around(inside, points[own]).any(axis=0)
+        if (
+            rubbing := _alike(shape.stroke, ground) and shape.fill is None
+        ):  # An eraser, or a light line on a dark shape.
+            shown[own] &= (np.abs(colours[canvas.around(canvas.top, points[own])[4]] - ground) >= _ALIKE).any(axis=1)
+        spot = (
+            not _alike(shape.fill, ground) and np.ptp(boxes(shape.rings), axis=0).max() < _SMALL * _SIDE * canvas.pixel
+        )
+        if rubbing or (shape.fill and shape.opaque and not spot):
+            cover = canvas.mask(shape.rings, pen=shape.width) if rubbing else canvas.mask(shape.rings, shape.even_odd)
+            canvas.top[cover & inside], colours[number] = number, shape.fill or ground
+            edges[own] = not rubbing and _alike(shape.stroke or ground, ground)
+    if canvas.top.any():
+        tops = canvas.around(canvas.top, points)
+        shown &= tops.min(axis=0) <= numbers[owners]
+        beside = np.vstack([tops[:, edges], canvas.around(canvas.top, points[edges], 1)])
+        shown[edges] &= np.ptp(colours[beside], axis=0).max(axis=1) >= _ALIKE
+    cuts = np.flatnonzero(np.diff(owners) | np.diff(shown)) + 1
+    for start, end in zip([0, *cuts], [*cuts, len(points)], strict=True):
+        whole = corners[start] and corners[end - 1] and len(rings[owners[start]]) == corners[start:end].sum()
+        if shown[start] and (whole or end - start > 4 * _RIM):
+            shape, kept = shapes[numbers[owners[start]] - 1], corners[start:end].copy()
+            kept[[0, -1]] = True
+            yield Line(points[start:end][kept], shape.width, shape.stroke or ground, shape.dashed, not shape.stroke)
+
+
+def _without_ruling(lines: list[Line], page: np.ndarray) -> list[Line]:
+    """Ruling is many straight lines from margin to margin, or many dots, in a pen of their own."""
+    size, strokes = page[1] - page[0], points_of(lines)
+    ends = (np.array([stroke[[0, -1]] for stroke in strokes]) - page[0]) / np.maximum(size, 1e-30)
+    thin = np.array([is_straight(s) or extent([s]).min() < 0.003 * size.max() for s in strokes])
+    spans = np.array([extent([stroke]) for stroke in strokes])
+    crossing = thin & ((spans > 0.8 * size).any(axis=1) | (np.abs(ends - 0.5).max(axis=2) > 0.46).all(axis=1))
+    dots = np.array([length(stroke) < 0.02 * size.max() for stroke in strokes]) & (
+        spans.max(axis=1) < 0.006 * size.max()
+    )
+    pens = np.unique(
+        [(round(line.width, 3), *line.colour, line.filled) for line in lines], axis=0, return_inverse=True
+    )[1]
+    pens, ruling = pens.ravel(), np.zeros(len(lines), bool)
+    for pen in np.flatnonzero(np.bincount(pens) >= 6):
+        own = pens == pen
+        central = np.count_nonzero(own & crossing & (np.abs(ends.mean(axis=1) - 0.5).max(axis=1) < 0.4))
+        if central >= (6 if crossing[own].mean() > 0.8 else 18):
+            ruling |= crossing
+        elif dots[own].all() and own.sum() >= 100 and (extent(list(compress(strokes, own))) > 0.7 * size).all():
+            ruling |= own
+    rest = list(compress(lines, ~ruling))
+    return rest if rest and (extent(points_of(rest)) < 0.97 * size).any() else lines
