@@ -69,7 +69,7 @@ def line_kinds(meshes: dict[str, Mesh]) -> Image.Image:
     tiles = []
     for name, elevation in (("bracket", 28), ("filleted bracket", 28), ("pin", 28), ("ring", 24)):
         model, camera = prepare(meshes[name]), views.orbit(2, 325, elevation)
-        kinds = lines.classify(raster.rasterise(model, raster.project(model, camera, SIZE), camera[2], SIZE))
+        kinds = lines.classify(raster.rasterise(model, raster.project(model, camera, SIZE), camera, SIZE))
         colours = {lines.SHARP: BLUE, lines.RIDGE: RED, lines.SUGGESTIVE: GREEN}
         tiles.append((name, layers((kinds > 0, (0, 0, 0)), *((kinds == kind, c) for kind, c in colours.items()))))
     return row(tiles)

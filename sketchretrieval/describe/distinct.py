@@ -47,10 +47,10 @@ def distinct(model: Model) -> Distinct:
 
 
 def _drawn(model: Model, views: np.ndarray) -> Distinct:
-    images = np.array([lines.draw(model, CAMERAS[view]) for view in views if KINDS[view] != SEE_THROUGH])
+    images = lines.draw(model, CAMERAS[views[KINDS[views] != SEE_THROUGH]])
     # The views with hidden lines follow the straight-on ones, camera for camera.
-    through = [images[i] | lines.hidden(model, CAMERAS[v]) for i, v in enumerate(views[KINDS[views] == SEE_THROUGH])]
-    images = np.array([*images, *through])
+    through = lines.hidden(model, CAMERAS[views[KINDS[views] == SEE_THROUGH]])
+    images = np.concatenate([images, images[: len(through)] | through])
     grey = canvases(images)
     return Distinct(views, images, grey, orientation.turned_maps(orientation.fields(grey)), np.ones(len(views)))
 

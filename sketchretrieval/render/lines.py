@@ -5,11 +5,13 @@ apparent ridges and gives no thresholds; here both take their image-space forms,
 screen-space change of the smooth normal. Facets and seams get no line, since the smooth normal does not jump there.
 """
 
-import numpy as np
-from numba import njit
+from collections.abc import Callable
 
-from sketchretrieval.render.model import Model
-from sketchretrieval.render.raster import DEPTH, EMPTY, FACING, NORMAL, SLOPE, WIRE, Raster, project, rasterise
+import numpy as np
+
+from sketchretrieval.render.model import Model, areas, unit
+from sketchretrieval.render.raster import EMPTY, WIRE, Raster, project, rasterise
+from sketchretrieval.render.views import camera
 from sketchretrieval.sketch.frame import SIZE
 
 SUGGESTIVE, RIDGE, SHARP, OCCLUDING, SILHOUETTE = range(1, 6)
@@ -19,93 +21,113 @@ _SHARP = 0.45  # Change of the unit normal from one pixel to the next.
 _RIDGE = 0.085  # The same, averaged over the window.
 _VALLEY = 0.06  # Rise of n.v on either side.
 _WINDOW = 3
+_BREAK = np.float32(-1e3)
+_PIXELS = 50_000  # In a batch of views, which then stays in the processor's cache.
+_AROUND = np.array([camera(corner, (0, 0, 1)) for corner in ((3, 4, 5), (3, -4, -5), (-3, 4, -5), (-3, -4, 5))])
 
 
-def draw(model: Model, camera: np.ndarray, size: int = SIZE, framed: bool = True) -> np.ndarray:
-    """A boolean line image with hidden lines removed."""
-    return classify(_raster(model, camera, size, framed)) > 0
+def draw(model: Model, cameras: np.ndarray, size: int = SIZE, framed: bool = True) -> np.ndarray:
+    """Boolean line images (..., size, size) with hidden lines removed. Many cameras at once take less time."""
+    return _images(model, cameras, size, framed, _visible(model, cameras), classify)
 
 
-def hidden(model: Model, camera: np.ndarray, size: int = SIZE) -> np.ndarray:
+def hidden(model: Model, cameras: np.ndarray, size: int = SIZE) -> np.ndarray:
     """The lines of the faces that look away from the eye: bores and pockets, which a draughtsman would dash."""
-    away = model.normals[:, 0] @ camera[2] > 0
-    return draw(model._replace(faces=model.faces[away], normals=model.normals[away]), camera, size)
+    return _images(model, cameras, size, True, cameras[..., 2, :] @ model.normals[:, 0].T > 0, classify)
 
 
-def silhouette(model: Model, camera: np.ndarray, size: int = SIZE) -> np.ndarray:
+def silhouette(model: Model, cameras: np.ndarray, size: int = SIZE) -> np.ndarray:
     """The pixels that the model covers."""
-    return _raster(model, camera, size, True).face != EMPTY
+    return _images(model, cameras, size, True, _visible(model, cameras), lambda raster: raster.face != EMPTY)
 
 
 def classify(raster: Raster) -> np.ndarray:
-    """Each pixel's kind of line, from SUGGESTIVE to SILHOUETTE, or 0."""
-    return _classify(raster.face.ravel(), raster.surface.reshape(-1, 7), len(raster.face)).reshape(raster.face.shape)
+    """Each pixel's kind of line, from SUGGESTIVE to SILHOUETTE, or 0.
+
+    The views lie flat, so that a neighbour is an offset; what wraps round is their blank border.
+    """
+    face, depth, normal = raster.face.ravel(), raster.depth.ravel(), raster.normal.reshape(3, -1)
+    strides, covered = (1, raster.face.shape[-1]), face >= 0
+    suggestive, ridge, sharp, nearer, near = np.zeros((5, len(face)), bool)
+    # Per axis, how far the normal turns from a pixel to the next; _BREAK where the surface breaks or ends.
+    bends = np.zeros((2, len(face)), np.float32)
+    inside = covered.copy()
+    for stride, slope, bend in zip(strides, raster.slope.reshape(2, -1), bends, strict=True):
+        here, there = slice(-stride), slice(stride, None)
+        change = normal[:, here] - normal[:, there]
+        change *= change
+        np.sqrt(change[0] + change[1] + change[2], out=bend[here])
+        rise = depth[there] - depth[here]
+        one, other = rise - slope[here], rise - slope[there]
+        falls, climbs = (one > _STEP) & (other > _STEP), (one < -_STEP) & (other < -_STEP)
+        np.copyto(bend[here], _BREAK, where=falls | climbs)
+        for side, opposite, jump in ((here, there, falls), (there, here, climbs)):
+            nearer[side] |= jump
+            near[side] |= covered[opposite]
+            inside[side] &= covered[opposite]
+    for stride, bend, across in zip(strides, bends, bends[::-1], strict=True):
+        turn = np.abs(bend)
+        sharp[stride:-stride] |= (bend[stride:-stride] > _SHARP) & _peaks(turn, stride)
+        ridges, valleys = _soft_lines(bend, across, normal[2], stride)
+        ridge[ridges] = suggestive[valleys] = True
+    kinds = np.zeros(len(face), np.uint8)
+    for kind, found in enumerate((suggestive, ridge, sharp, nearer, (covered ^ inside) | (face == WIRE) & ~near), 1):
+        np.maximum(kinds, found.view(np.uint8) * np.uint8(kind), out=kinds)
+    return kinds.reshape(raster.face.shape)
 
 
-def _raster(model: Model, camera: np.ndarray, size: int, framed: bool) -> Raster:
-    return rasterise(model, project(model, camera, size, framed), camera[2], size)
+def _soft_lines(bend: np.ndarray, across: np.ndarray, facing: np.ndarray, stride: int) -> tuple[np.ndarray, np.ndarray]:
+    """The pixels of apparent ridges and of suggestive contours, as met along one axis."""
+    total = bend
+    for gap in (stride, stride, 2 * stride, 2 * stride):  # The window's weights: 1, 2, 3, 4, 3, 2, 1.
+        total = total[:-gap] + total[gap:]
+    edge, weight = (_WINDOW + 1) * stride, (_WINDOW + 1) ** 2
+    ridges = _peaks(total, stride) & (total[stride:-stride] > _RIDGE * weight)
+    valleys = _peaks(-facing[edge - stride : stride - edge], stride) & (facing[edge:-edge] < 0.5)
+    found = np.flatnonzero((ridges | valleys) & (bend[edge:-edge] >= 0.03))
+    at = found + edge
+    window = bend[at + stride * np.arange(-_WINDOW - 1, _WINDOW + 2)[:, None]]
+    gentle = (window.min(axis=0) >= 0) & (window[1:-1].max(axis=0) <= _SHARP) & (bend[at] >= 0.7 * across[at])
+    ridges = ridges[found] & (total[found + stride] > 0.8 * weight * (window[0] + window[-1]))
+    sides = np.minimum(facing[at - _WINDOW * stride], facing[at + _WINDOW * stride])
+    return at[gentle & ridges], at[gentle & valleys[found] & (sides > facing[at] + _VALLEY)]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _classify(face: np.ndarray, surface: np.ndarray, size: int) -> np.ndarray:
-    count = size * size
-    kinds = np.zeros(count, np.uint8)
-    # Per axis, how far the normal turns from a pixel to the next; a large negative where the surface breaks or ends.
-    bend = np.zeros((2, count + (_WINDOW + 4) * size), np.float32)
-    for p in range(size, count - size):
-        here = face[np.uint32(p)]
-        if here == EMPTY:
-            continue
-        if here == WIRE:
-            if max(face[p - 1], face[p + 1], face[p - size], face[p + size]) < 0:
-                kinds[p] = SILHOUETTE
-            continue
-        i = np.uint32(p)
-        for axis in range(2):
-            stride = size if axis else 1
-            j, before = np.uint32(p + stride), np.uint32(p - stride)
-            if face[before] < 0:
-                kinds[i], bend[axis, before] = SILHOUETTE, -1e3
-            if face[j] < 0:
-                kinds[i], bend[axis, i] = SILHOUETTE, -1e3
-                continue
-            x, y = surface[i, NORMAL] - surface[j, NORMAL], surface[i, NORMAL + 1] - surface[j, NORMAL + 1]
-            z = surface[i, NORMAL + 2] - surface[j, NORMAL + 2]
-            bend[axis, i] = np.sqrt(x * x + y * y + z * z)
-            if face[j] != here:
-                rise = surface[j, DEPTH] - surface[i, DEPTH]
-                one, other = surface[i, SLOPE + axis], surface[j, SLOPE + axis]
-                if rise > max(one, other) + _STEP or rise < min(one, other) - _STEP:
-                    nearer = i if rise > 0 else j
-                    kinds[nearer], bend[axis, i] = max(kinds[nearer], OCCLUDING), -1e3
+def _peaks(values: np.ndarray, stride: int) -> np.ndarray:
+    """Whether each value but the outermost exceeds its two neighbours. Of two equals, the first counts."""
+    rises = values[stride:] > values[:-stride]
+    return rises[:-stride] > rises[stride:]
 
-    for p in range((_WINDOW + 1) * size, count):
-        for axis in range(2):
-            turn = bend[axis, np.uint32(p)]
-            if turn < 0.03 or kinds[p]:
-                continue
-            stride = size if axis else 1
-            last, following = abs(bend[axis, p - stride]), abs(bend[axis, p + stride])
-            if turn > _SHARP and turn > last and turn >= following:
-                kinds[p] = SHARP
-                continue
-            mean = mean_before = mean_after = np.float32(0)
-            peak = turn
-            for k in range(-_WINDOW, _WINDOW + 1):
-                q, weight = p + k * stride, np.float32((_WINDOW + 1 - abs(k)) / (_WINDOW + 1) ** 2)
-                mean += weight * bend[axis, np.uint32(q)]
-                mean_before += weight * bend[axis, np.uint32(q - stride)]
-                mean_after += weight * bend[axis, np.uint32(q + stride)]
-                peak = max(peak, bend[axis, np.uint32(q)])
-            if min(mean_before, mean_after) < 0 or peak > _SHARP or turn < 0.7 * bend[1 - axis, p]:
-                continue
-            flanks = bend[axis, p - (_WINDOW + 1) * stride] + bend[axis, p + (_WINDOW + 1) * stride]
-            if mean > _RIDGE and mean > mean_before and mean >= mean_after and mean > 0.8 * flanks:
-                kinds[p] = RIDGE
-                continue
-            facing = surface[p, FACING]
-            if facing < 0.5 and facing < surface[p - stride, FACING] and facing <= surface[p + stride, FACING]:
-                sides = min(surface[p - _WINDOW * stride, FACING], surface[p + _WINDOW * stride, FACING])
-                if sides > facing + _VALLEY:
-                    kinds[p] = SUGGESTIVE
-    return kinds
+
+def _visible(model: Model, cameras: np.ndarray) -> np.ndarray:
+    """The faces that each camera may see. For many views, it pays to find out whether any face shows its back."""
+    outward = unit(areas(model.vertices, model.faces))
+    visible = cameras[..., 2, :].astype(np.float32) @ outward.T < 1e-3
+    if cameras.size > 2 * _AROUND.size:
+        seen = rasterise(model, project(model, _AROUND, 48), _AROUND, 48).face
+        view, y, x = np.nonzero(seen >= 0)
+        if ((_AROUND[:, 2] @ outward.T)[view, seen[view, y, x]] > 0.05).sum() < 0.002 * len(view):
+            return visible
+    return np.ones_like(visible)
+
+
+def _images(
+    model: Model, cameras: np.ndarray, size: int, framed: bool, among: np.ndarray, ink: Callable[[Raster], np.ndarray]
+) -> np.ndarray:
+    """Each view is drawn lying on its long side, with others of its height, and with no blank rows."""
+    images = np.zeros((*cameras.shape[:-2], size, size), bool)
+    flat, cameras, among = images.reshape(-1, size, size), cameras.reshape(-1, 3, 3), among.reshape(-1, among.shape[-1])
+    points = project(model, cameras, size, framed)
+    lowest = points[:, :2].min(axis=2)
+    margins = np.minimum(lowest, size - 1 - points[:, :2].max(axis=2)).astype(int) - 1
+    tall, margins = margins[:, 0] > margins[:, 1], margins.max(axis=1)
+    points[tall, :2] = points[tall, 1::-1]
+    order = np.argsort(margins)
+    while len(order):
+        margin = int(margins[order[0]])
+        batch, order = np.split(order, [_PIXELS // (size * (size - 2 * margin)) + 1])
+        lying = points[batch] - np.float32([[0], [margin], [0]])
+        drawn = ink(rasterise(model, lying, cameras[batch], size, size - 2 * margin, among[batch]))
+        flat[batch, margin : size - margin] = drawn
+    flat[tall] = flat[tall].swapaxes(1, 2)
+    return images

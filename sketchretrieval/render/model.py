@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Mesh
 from sketchretrieval.render.upright import own_frame
+from sketchretrieval.sketch.frame import runs
 
-CREASE = np.cos(np.radians(33))
+CREASE = float(np.cos(np.radians(33)))
 MOST_FACES = 16_000
 _MOST_NEIGHBOURS = 64
 
@@ -31,7 +31,7 @@ def prepare(mesh: Mesh) -> Model:
     vertices, faces = _used(np.asarray(mesh.vertices, np.float64), np.asarray(mesh.faces))
     if not len(faces) or not np.isfinite(vertices).all() or not np.ptp(vertices, axis=0).any():
         raise InputError("the shape has no surface to draw")
-    axes = own_frame(vertices, _areas(vertices, faces))
+    axes = own_frame(vertices, areas(vertices, faces))
     turned = vertices @ axes.T
     low, high = turned.min(axis=0), turned.max(axis=0)
     scale, centre = 2 / np.linalg.norm(high - low), (low + high) / 2
@@ -44,9 +44,7 @@ def prepare(mesh: Mesh) -> Model:
 def smooth(vertices: np.ndarray, faces: np.ndarray, placement: np.ndarray) -> Model:
     """Join a unit-sized mesh's coincident vertices, and average normals across edges flatter than CREASE."""
     vertices, faces, _ = _weld(vertices, faces, 1e-5)
-    corners = faces.ravel()
-    starts = np.concatenate([[0], np.cumsum(np.bincount(corners, minlength=len(vertices)))])
-    normals = _corner_normals(_areas(vertices, faces), np.argsort(corners, kind="stable"), starts)
+    normals = _corner_normals(areas(vertices, faces), faces.ravel())
     return Model(vertices.astype(np.float32), faces, normals.reshape(-1, 3, 3), placement)
 
 
@@ -75,32 +73,35 @@ def _weld(vertices: np.ndarray, faces: np.ndarray, cell: float) -> tuple[np.ndar
     return means, merged[faces[kept]].astype(np.int32), kept
 
 
-def _areas(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+def areas(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """Each face's normal, as long as twice its area."""
     first = vertices[faces[:, 0]]
     return np.cross(vertices[faces[:, 1]] - first, vertices[faces[:, 2]] - first)
 
 
-@njit(cache=True, nogil=True)
-def _corner_normals(areas: np.ndarray, corners: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    # Neighbours count whichever way they are wound, because real meshes mix windings.
+def _corner_normals(sides: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """At each corner, the direction of the sum of the `sides` about its vertex that lie within CREASE of its own.
+
+    Neighbours count whichever way they are wound, because real meshes mix windings.
+    """
+    order, counts = np.argsort(corners, kind="stable"), np.bincount(corners)
+    # Vertices with about as many faces are done together, each as a small matrix. A large fan is done in parts.
+    _, place = runs(counts)
+    fan = np.cumsum(place % _MOST_NEIGHBOURS == 0) - 1
+    widths = 2 ** np.ceil(np.log2(np.bincount(fan).clip(8))).astype(int)
     normals = np.zeros((len(corners), 3), np.float32)
-    for vertex in range(len(starts) - 1):
-        first, last = starts[vertex], starts[vertex + 1]
-        for i in range(first, last):
-            face = corners[i] // 3
-            ax, ay, az = areas[face, 0], areas[face, 1], areas[face, 2]
-            x, y, z = ax, ay, az
-            least = CREASE**2 * (ax * ax + ay * ay + az * az)
-            for j in range(max(first, i - _MOST_NEIGHBOURS), min(last, i + _MOST_NEIGHBOURS)):
-                other = corners[j] // 3
-                bx, by, bz = areas[other, 0], areas[other, 1], areas[other, 2]
-                dot = ax * bx + ay * by + az * bz
-                if other != face and dot * dot > least * (bx * bx + by * by + bz * bz):
-                    sign = 1.0 if dot > 0 else -1.0
-                    x, y, z = x + sign * bx, y + sign * by, z + sign * bz
-            length = (x * x + y * y + z * z) ** 0.5 + 1e-30
-            normals[corners[i], 0] = x / length
-            normals[corners[i], 1] = y / length
-            normals[corners[i], 2] = z / length
-    return normals
+    for width in set(widths.tolist()):
+        among = np.flatnonzero(widths[fan] == width)
+        slots = (np.cumsum(widths == width) - 1)[fan[among]], place[among] % _MOST_NEIGHBOURS
+        around = np.zeros((slots[0][-1] + 1, width, 3), np.float32)
+        around[slots] = sides[order[among] // 3]
+        units = unit(around)
+        cosines = units @ units.swapaxes(1, 2).copy()
+        signs = (cosines > CREASE).view(np.int8) - (cosines < -CREASE).view(np.int8)
+        normals[order[among]] = (signs.astype(np.float32) @ around)[slots]
+    return unit(normals)
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Vectors along the last axis, scaled to length 1 unless they have none."""
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-36)[..., None]

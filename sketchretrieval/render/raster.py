@@ -1,118 +1,166 @@
-"""A z-buffer that needs no OpenGL or display, and takes triangle soups."""
+"""A z-buffer that needs no OpenGL or display, takes triangle soups, and draws several views at once."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from sketchretrieval.render.model import Model
-from sketchretrieval.sketch.frame import MARGIN
+from sketchretrieval.render.model import Model, unit
+from sketchretrieval.sketch.frame import MARGIN, runs
 
 EMPTY = -1
 WIRE = -2
-DEPTH, SLOPE, NORMAL, FACING = 0, 1, 3, 6
+FAR = 1e9
+_SLACK = 1e-3  # Pixels. A pixel's centre this near to an edge is inside, whichever way the edge was rounded.
+_PROBES = np.linspace(0, 1, 5, dtype=np.float32)[:, None]
 
 
 class Raster(NamedTuple):
-    """What each pixel sees.
+    """What each pixel of (..., h, w) views sees."""
 
-    `face` is a face's index, EMPTY, or WIRE where only something thinner than a pixel passes. Where there is a face,
-    `surface` (size, size, 7) holds its DEPTH in pixels, the SLOPE of that depth along x and y, the smooth NORMAL turned
-    to the eye, and FACING, that normal's product with the direction to the eye. Elsewhere it is undefined.
-    """
-
-    face: np.ndarray
-    surface: np.ndarray
+    face: np.ndarray  # A face's index, EMPTY, or WIRE where only something thinner than a pixel passes.
+    depth: np.ndarray  # In pixels; FAR where there is no face.
+    slope: np.ndarray  # (2, ...) of the face's depth along x and y.
+    normal: np.ndarray  # (3, ...) smooth and turned to the eye: its parts to the right, down and towards the eye.
 
 
-def project(model: Model, camera: np.ndarray, size: int, framed: bool = True) -> np.ndarray:
-    """The model's vertices as rows x, y and depth (3, n), in pixels. Unframed views all share one scale and centre."""
-    return place(camera.astype(np.float32) @ model.vertices.T, size, framed)
+def project(model: Model, cameras: np.ndarray, size: int, framed: bool = True) -> np.ndarray:
+    """The model's vertices as rows x, y and depth (..., 3, n), in pixels. Unframed views share one scale and centre."""
+    return place(cameras.astype(np.float32) @ model.vertices.T, size, framed)
 
 
 def place(points: np.ndarray, size: int, framed: bool = True) -> np.ndarray:
-    """Scale and centre (3, n) camera coordinates as `sketch.frame.fit` does strokes."""
-    low, high = (points.min(axis=1), points.max(axis=1)) if framed else (-np.ones(3), np.ones(3))
-    scale = (size - 1 - 2 * MARGIN) / max(high[0] - low[0], high[1] - low[1], 1e-6)
-    offset = (size - 1) / 2 - scale * (low + high) / 2
-    return points * np.float32(scale) + offset.astype(np.float32)[:, None]
+    """Scale and centre (..., 3, n) camera coordinates as `sketch.frame.fit` does strokes."""
+    bounds = points if framed else np.float32([[-1, 1]] * 3)
+    low, high = bounds.min(axis=-1, keepdims=True), bounds.max(axis=-1, keepdims=True)
+    scale = (size - 1 - 2 * MARGIN + _SLACK) / (high - low)[..., :2, :].max(axis=-2, keepdims=True).clip(1e-6)
+    return points * scale + ((size - 1) / 2 - scale * (low + high) / 2)
 
 
-def rasterise(model: Model, points: np.ndarray, ahead: np.ndarray, size: int) -> Raster:
-    """Draw the model's faces at `points`, as `project` gives them, for an eye that looks along `ahead`."""
-    return Raster(*_rasterise(points, model.faces, model.normals, ahead.astype(np.float32), size))
+def rasterise(
+    model: Model, points: np.ndarray, cameras: np.ndarray, size: int, height: int = 0, among: np.ndarray | None = None
+) -> Raster:
+    """Draw the faces at `points`, as `project` gives them for `cameras`.
+
+    `height` cuts off the views' lower rows, which must be blank. `among` (..., faces) says which faces each view draws.
+    """
+    height, count, faces = height or size, cameras.size // 9, len(model.faces)
+    view, face = np.divmod(np.arange(count * faces) if among is None else np.flatnonzero(among), faces)
+    corners = model.faces.T.take(face, axis=1) + view * points.shape[-1]
+    x, y, z = points.reshape(count, 3, -1).swapaxes(0, 1).reshape(3, -1).take(corners, axis=1)
+    ux, uy, vx, vy = x[1] - x[0], y[1] - y[0], x[2] - x[0], y[2] - y[0]
+    area, length = ux * vy - uy * vx, np.maximum(np.ptp(x, axis=0), np.ptp(y, axis=0))
+    slivers = np.flatnonzero(np.abs(area) < length)
+    wires = x.take(slivers, axis=1), y.take(slivers, axis=1), view[slivers] * height
+
+    rows = y.astype(np.int32)
+    kept = np.flatnonzero((np.abs(area) > _SLACK * length) & ((rows[0] != rows[1]) | (rows[0] != rows[2])))
+    x, y, z, rows, ux, uy, vx, vy, area, view, face = (
+        values.take(kept, axis=-1) for values in (x, y, z, rows, ux, uy, vx, vy, area, view, face)
+    )
+    right, down, ahead = cameras.astype(np.float32).reshape(-1, 3, 3).swapaxes(0, 1)
+    down = down - right * (down * right).sum(axis=1, keepdims=True) / (right * right).sum(axis=1, keepdims=True)
+    normals = unit(np.array([right, down, ahead])) @ model.normals.reshape(-1, 3).T
+    values = np.concatenate([z[None], normals.reshape(3, -1).take(3 * (view * faces + face) + [[0], [1], [2]], axis=1)])
+    u, v = (values[:, 1] - values[:, 0]) / area, (values[:, 2] - values[:, 0]) / area
+    # Depth and normal on each triangle as a + b x + c y. The last plane is the background's.
+    planes = np.zeros((3, 4, len(kept) + 1), np.float32)
+    planes[1, :, :-1], planes[2, :, :-1] = u * vy - v * uy, v * ux - u * vx
+    planes[0, :, :-1] = values[:, 0] - planes[1, :, :-1] * x[0] - planes[2, :, :-1] * y[0]
+    planes[0, 0, -1] = FAR
+
+    seen = _nearest(x, y, rows, planes[:, 0, :-1], np.abs(z).max(initial=1), view, (count, height, size))
+    seen = seen.reshape(*cameras.shape[:-2], height, size)
+    shown = np.append(face, EMPTY).astype(np.int32).take(seen, mode="wrap")
+    _mark_wires(shown.reshape(-1, size), *wires)
+    surface, across, down = planes.take(seen, axis=2, mode="wrap")
+    slope = np.array([across[0], down[0]])
+    across *= np.arange(size, dtype=np.float32)
+    down *= np.arange(height, dtype=np.float32)[:, None]
+    surface += across
+    surface += down
+    surface[1:3] *= np.copysign(np.float32(1), -surface[3])
+    np.abs(surface[3], out=surface[3])
+    return Raster(shown, surface[0], slope, surface[1:])
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _rasterise(
-    points: np.ndarray, faces: np.ndarray, normals: np.ndarray, ahead: np.ndarray, size: int
-) -> tuple[np.ndarray, np.ndarray]:
-    seen = np.empty((size, size), np.int32)
-    depth = np.empty((size, size), np.float32)
-    for y in range(size):
-        for x in range(size):
-            seen[y, x], depth[y, x] = EMPTY, 1e30
-    xs, ys, zs = points[0], points[1], points[2]
-    for face in range(len(faces)):
-        a, b, c = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
-        if ys[a] > ys[b]:
-            a, b = b, a
-        if ys[b] > ys[c]:
-            b, c = c, b
-        if ys[a] > ys[b]:
-            a, b = b, a
-        ax, ay, az = xs[a], ys[a], zs[a]
-        ux, uy, vx, vy = xs[b] - ax, ys[b] - ay, xs[c] - ax, ys[c] - ay
-        area = ux * vy - uy * vx
-        lx, ly = (ux, uy) if abs(ux) + uy > abs(vx) + vy else (vx, vy)
-        length = max(abs(lx), ly)
-        if abs(area) < length:
-            # A sliver can pass between pixel centres, and sheet metal seen edge-on would vanish.
-            steps = int(length) + 1
-            dx, dy = lx / steps, ly / steps
-            for step in range(steps + 1):
-                row, column = np.uint32(ay + dy * step + 0.5), np.uint32(ax + dx * step + 0.5)
-                if seen[row, column] == EMPTY:
-                    seen[row, column] = WIRE
-        if abs(area) < 1e-4 or int(ay) == int(ay + vy):
-            continue
-        uz, vz = zs[b] - az, zs[c] - az
-        gx, gy = (uz * vy - vz * uy) / area, (vz * ux - uz * vx) / area
-        long, upper, lower = vx / vy, ux / max(uy, 1e-9), (vx - ux) / max(vy - uy, 1e-9)
-        for y in range(int(ay) + 1, int(ay + vy) + 1):
-            t = y - ay
-            one, other = long * t, upper * t if t < uy else ux + lower * min(t - uy, vy - uy)
-            z = az + gy * t - gx * ax
-            for x in range(int(ax + min(one, other) + 0.999), min(int(ax + max(one, other) + 0.001) + 1, size)):
-                row, column = np.uint32(y), np.uint32(x)
-                nearer = z + gx * x < depth[row, column]
-                depth[row, column] = z + gx * x if nearer else depth[row, column]
-                seen[row, column] = face if nearer else seen[row, column]
+def _nearest(
+    x: np.ndarray,
+    y: np.ndarray,
+    rows: np.ndarray,
+    depth: np.ndarray,
+    deepest: float,
+    view: np.ndarray,
+    shape: tuple[int, int, int],
+) -> np.ndarray:
+    """For triangles with corners (3, n), the nearest at each pixel, or n.
 
-    surface = np.empty((size, size, 7), np.float32)
-    for y in range(size):
-        x = 0
-        while x < size:
-            face = seen[y, x]
-            if face < 0:
-                x += 1
-                continue
-            a, b, c = np.uint32(faces[face, 0]), np.uint32(faces[face, 1]), np.uint32(faces[face, 2])
-            ux, uy, uz = xs[b] - xs[a], ys[b] - ys[a], zs[b] - zs[a]
-            vx, vy, vz = xs[c] - xs[a], ys[c] - ys[a], zs[c] - zs[a]
-            inverse = np.float32(1) / (ux * vy - uy * vx)
-            gx, gy = (uz * vy - vz * uy) * inverse, (vz * ux - uz * vx) * inverse
-            while x < size and seen[y, x] == face:
-                px, py = np.float32(x) - xs[a], np.float32(y) - ys[a]
-                u, v = (px * vy - py * vx) * inverse, (py * ux - px * uy) * inverse
-                w = np.float32(1) - u - v
-                nx = w * normals[face, 0, 0] + u * normals[face, 1, 0] + v * normals[face, 2, 0]
-                ny = w * normals[face, 0, 1] + u * normals[face, 1, 1] + v * normals[face, 2, 1]
-                nz = w * normals[face, 0, 2] + u * normals[face, 1, 2] + v * normals[face, 2, 2]
-                facing = nx * ahead[0] + ny * ahead[1] + nz * ahead[2]
-                sign = np.float32(-1 if facing > 0 else 1)
-                surface[y, x, DEPTH], surface[y, x, SLOPE], surface[y, x, SLOPE + 1] = depth[y, x], gx, gy
-                surface[y, x, NORMAL], surface[y, x, NORMAL + 1] = sign * nx, sign * ny
-                surface[y, x, NORMAL + 2], surface[y, x, FACING] = sign * nz, abs(facing)
-                x += 1
-    return seen, surface
+    A triangle's claim to a pixel is one integer whose bits are its depth, the triangle and the pixel, so the least
+    claim wins. Claims rise evenly along a row, so they are a running sum. What overflows on the way comes back.
+    """
+    count, (views, height, width) = len(view), shape
+    pixel_bits, triangle_bits = (views * height * width).bit_length(), count.bit_length()
+    bits, each = pixel_bits + triangle_bits, np.arange(count)
+    base, across, down = (depth * (2.0 ** (61 - bits) / deepest)).astype(np.int64) << bits
+    base += (each << pixel_bits) + view * height * width
+    across += 1
+    down += width
+
+    # Each triangle is cut at its middle corner into two halves, which lie between two straight edges.
+    order = 4 * rows + np.int32([[0], [1], [2]])
+    top, bottom = order.min(axis=0), order.max(axis=0)
+    order = np.array([top, order[0] + order[1] + order[2] - top - bottom, bottom])
+    corners, rows = (order & 3) * count + each, order >> 2
+    x, y = x.take(corners), y.take(corners)
+    starts, ends = [0, 1, 0], [1, 2, 2]
+    lean = (x[ends] - x[starts]) / (y[ends] - y[starts]).clip(1e-6)
+    first = rows[:2] + 1
+    short = x[:2] + lean[:2] * (first.astype(np.float32) - y[:2])
+    long = x[0] + lean[2] * (first.astype(np.float32) - y[0])
+    half, step = runs((rows[1:] - rows[:2]).ravel())
+    steps = step.astype(np.float32)
+    one = short.take(half) + lean[:2].take(half) * steps
+    other = long.take(half) + np.tile(lean[2], 2).take(half) * steps
+    left, right = np.ceil(np.minimum(one, other) - _SLACK), np.floor(np.maximum(one, other) + _SLACK)
+    spans = np.flatnonzero(left <= right)
+    half, left, right = half[spans], left[spans].astype(np.int64), right[spans].astype(np.int64)
+
+    lengths, across = right - left + 1, np.tile(across, 2).take(half)
+    opening = (base + down * first).take(half) + np.tile(down, 2).take(half) * step[spans] + across * left
+    opening[1:] -= (opening + across * (right - left))[:-1]
+    claims = across.repeat(lengths)
+    claims[np.cumsum(lengths) - lengths] = opening
+    np.cumsum(claims, out=claims)
+    best = np.full(views * height * width, ((1 << 62) + (count << pixel_bits)), np.int64)
+    np.minimum.at(best, claims & ((1 << pixel_bits) - 1), claims)
+    best >>= pixel_bits
+    best &= (1 << triangle_bits) - 1
+    return best
+
+
+def _mark_wires(face: np.ndarray, x: np.ndarray, y: np.ndarray, top: np.ndarray) -> None:
+    """Trace the slivers that stand clear of every face: they can pass between pixel centres, and sheet metal seen
+    edge-on would vanish. `face` has the views one below another, and `top` is the first row of each sliver's view."""
+    width, flat = face.shape[1], face.ravel()
+    covered = flat >= 0
+    near = covered.copy()
+    for stride in (1, width):
+        near[stride:] |= covered[:-stride]
+        near[:-stride] |= covered[stride:]
+    dx, dy = x[[1, 2, 0]] - x, y[[1, 2, 0]] - y
+    lengths = np.maximum(np.abs(dx), np.abs(dy)).astype(np.int32)
+    longest = ((4 * lengths + np.int32([[0], [1], [2]])).max(axis=0) & 3) * len(top) + np.arange(len(top))
+    x, y, dx, dy = (
+        x.take(longest) + 0.5,
+        y.take(longest) + 0.5 + top.astype(np.float32),
+        dx.take(longest),
+        dy.take(longest),
+    )
+
+    def pixels(which: np.ndarray | slice, along: np.ndarray) -> np.ndarray:
+        return (y[which] + dy[which] * along).astype(np.int32) * width + (x[which] + dx[which] * along).astype(np.int32)
+
+    clear = np.flatnonzero(~near.take(pixels(slice(None), _PROBES)).all(axis=0))
+    steps = lengths.take(longest[clear]) + 1
+    line, step = runs(steps + 1)
+    traced = pixels(clear[line], (step / steps[line]).astype(np.float32))
+    flat[traced[~covered[traced]]] = WIRE

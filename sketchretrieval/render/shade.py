@@ -1,17 +1,16 @@
 """Pictures of an indexed part, lying as the sketch that it matched."""
 
 import numpy as np
-from numba import njit
 
 from sketchretrieval.parts import Pose
 from sketchretrieval.render import lines, preview
 from sketchretrieval.render.preview import Arrays
-from sketchretrieval.render.raster import EMPTY, NORMAL, project, rasterise
+from sketchretrieval.render.raster import EMPTY, WIRE, project, rasterise
 from sketchretrieval.render.views import CORNER
 from sketchretrieval.sketch.frame import SIZE, fit, tilt_matrix, turn_matrix
 
-_STEEL = (176.0, 194.0, 216.0)
-_LIGHT = np.array([-0.35, -0.6, -0.72])
+_STEEL = np.float32([176, 194, 216])
+_LIGHT = np.float32([-0.35, -0.6, 0.72])
 
 
 def resting_pose(array: Arrays) -> Pose:
@@ -27,9 +26,15 @@ def is_flipped(array: Arrays, pose: Pose) -> bool:
 def thumbnail(array: Arrays, pose: Pose, size: int, spin: tuple[float, float] = (0.0, 0.0)) -> np.ndarray:
     """A shaded (size, size, 4) RGBA picture. `spin` turns the part by radians to the right and down."""
     model, camera = preview.load(array), _camera(array, pose, spin)
-    raster = rasterise(model, project(model, camera, 2 * size), camera[2], 2 * size)
-    light = (_LIGHT @ camera).astype(np.float32)
-    return _shade(raster.face, raster.surface, lines.classify(raster), light)
+    raster = rasterise(model, project(model, camera, 2 * size), camera, 2 * size)
+    covered, dark = raster.face != EMPTY, (raster.face == WIRE) | (lines.classify(raster) >= lines.SHARP)
+    lit = (0.6 + 0.55 * np.tensordot(_LIGHT, raster.normal, 1)).clip(0.49, 1.15)
+    # Four pixels of the raster make one of the picture.
+    rows = np.array([np.where(dark, np.float32(0.2), lit) * covered, covered, dark], np.float32)
+    rows = rows[:, ::2] + rows[:, 1::2]
+    total, count, edges = rows[..., ::2] + rows[..., 1::2]
+    grey = total / count.clip(1) * (1 - edges.clip(max=1) / 4)
+    return np.dstack([*(grey * tint for tint in _STEEL), (96 * count).clip(max=255)]).astype(np.uint8)
 
 
 def matched_lines(array: Arrays, pose: Pose, size: int = SIZE) -> np.ndarray:
@@ -61,29 +66,3 @@ def _camera(array: Arrays, pose: Pose, spin: tuple[float, float] = (0.0, 0.0)) -
             camera = left @ right
             camera[[axis, 2]] = tilt_matrix(angle) @ camera[[axis, 2]]
     return camera
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _shade(face: np.ndarray, surface: np.ndarray, kinds: np.ndarray, light: np.ndarray) -> np.ndarray:
-    size = len(face) // 2
-    picture = np.zeros((size, size, 4), np.uint8)
-    for row in range(size):
-        for column in range(size):
-            covered, total, darkest = 0, 0.0, 1.0
-            for y in range(2 * row, 2 * row + 2):
-                for x in range(2 * column, 2 * column + 2):
-                    if face[y, x] == EMPTY:
-                        continue
-                    covered += 1
-                    if face[y, x] < 0 or kinds[y, x] >= lines.SHARP:
-                        total, darkest = total + 0.2, 0.75
-                    else:
-                        lit = 0.0
-                        for k in range(3):
-                            lit += surface[y, x, NORMAL + k] * light[k]
-                        total += min(0.6 + 0.55 * max(lit, -0.2), 1.15)
-            if covered:
-                for k in range(3):
-                    picture[row, column, k] = _STEEL[k] * darkest * total / covered
-                picture[row, column, 3] = min(255, 96 * covered)
-    return picture

@@ -26,7 +26,7 @@ def regions(image):
 
 def kinds(shape, camera):
     prepared = model(shape)
-    return lines.classify(rasterise(prepared, project(prepared, camera, SIZE), camera[2], SIZE))
+    return lines.classify(rasterise(prepared, project(prepared, camera, SIZE), camera, SIZE))
 
 
 def test_a_box_shows_three_faces_from_a_corner_and_one_from_the_front():
