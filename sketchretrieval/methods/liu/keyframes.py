@@ -13,6 +13,7 @@ import warnings
 
 import numpy as np
 
+from sketchretrieval import packages
 from sketchretrieval.render.distance import distance_to, halve
 from sketchretrieval.render.model import Model
 from sketchretrieval.render.views import camera
@@ -74,6 +75,7 @@ def keyframes(change: np.ndarray) -> np.ndarray:
 
 def exemplars(distances: np.ndarray, cost: float) -> np.ndarray:
     """The points that affinity propagation picks, where each costs as much as this distance to one would."""
+    packages.require("sklearn")
     from sklearn.cluster import affinity_propagation
 
     with warnings.catch_warnings():

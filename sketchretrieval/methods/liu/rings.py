@@ -7,7 +7,6 @@ distance between the vectors f C, so features are kept in that form.
 """
 
 import numpy as np
-from numba import njit
 
 SAMPLES = 500
 BINS = 20
@@ -66,25 +65,12 @@ def samples(image: np.ndarray) -> tuple[np.ndarray, float]:
 
 def histograms(image: np.ndarray, centres: np.ndarray, radius: float) -> np.ndarray:
     """The ink pixels in each of BINS rings around each centre."""
-    ys, xs = (values.astype(np.float32) for values in np.divmod(np.flatnonzero(image), image.shape[1]))
-    spans = np.searchsorted(ys, (centres[:, 1:] + np.array([-radius, radius])).astype(np.float32))
-    return _count(xs, ys, centres.astype(np.float32), spans, np.float32(radius))
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _count(xs: np.ndarray, ys: np.ndarray, centres: np.ndarray, spans: np.ndarray, radius: np.float32) -> np.ndarray:
-    counts = np.empty((len(centres), BINS), np.float32)
-    ring, tally = np.empty(len(xs), np.int32), np.empty(3 * BINS, np.int32)
-    scale, last = np.float32(BINS) / radius, np.float32(3 * BINS - 1)
-    for i in range(len(centres)):
-        x, y, first, count = centres[i, 0], centres[i, 1], spans[i, 0], spans[i, 1] - spans[i, 0]
-        for j in range(count):  # A loop of its own, so that it is vectorised.
-            dx, dy = xs[np.uint64(first + j)] - x, ys[np.uint64(first + j)] - y
-            ring[j] = np.int32(min(np.sqrt(dx * dx + dy * dy) * scale, last))
-        for k in range(3 * BINS):
-            tally[k] = 0
-        for j in range(count):
-            tally[np.uint32(ring[j])] += 1
-        for k in range(BINS):
-            counts[i, k] = tally[k]
-    return counts
+    ink = np.array(np.divmod(np.flatnonzero(image), image.shape[1])[::-1]) * (BINS / radius)
+    centres = centres * (BINS / radius)
+    # |c - p|^2 as one product, in widths of a ring.
+    left = np.column_stack([-2 * centres, np.square(centres).sum(axis=1), np.ones(len(centres))])
+    right = np.vstack([ink, np.ones(ink.shape[1]), np.square(ink).sum(axis=0)])
+    squares = left.astype(np.float32) @ right.astype(np.float32)
+    inside = np.flatnonzero(squares < BINS**2)
+    rings = inside // ink.shape[1] * BINS + np.sqrt(np.abs(squares.take(inside))).astype(int).clip(max=BINS - 1)
+    return np.bincount(rings, minlength=len(centres) * BINS).reshape(-1, BINS).astype(np.float32)

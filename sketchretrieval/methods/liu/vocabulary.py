@@ -14,6 +14,7 @@ from functools import cached_property
 
 import numpy as np
 
+from sketchretrieval import packages
 from sketchretrieval.methods.liu import rings
 from sketchretrieval.methods.liu.keyframes import exemplars
 
@@ -48,6 +49,7 @@ class Vocabulary:
 
 def learn(images: Sequence[np.ndarray]) -> Vocabulary:
     """The vocabulary of some line images, not all blank. The same images in the same order give the same words."""
+    packages.require("sklearn")
     from sklearn.cluster import KMeans
 
     features = [rings.features(image) for image in images]

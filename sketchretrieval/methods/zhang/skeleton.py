@@ -9,7 +9,8 @@ leave a larger disc are cut, or every corner would be an end.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
 
 from sketchretrieval.methods.zhang.strength import stages
 
@@ -44,16 +45,25 @@ def skeletons(regions: np.ndarray) -> list[Skeleton]:
 
 
 def _kruskal(cost: np.ndarray, critical: np.ndarray, width: int) -> Tree:
-    steps = np.array([1, width - 1, width, width + 1])
-    towards, owner, borders, lengths = _territories(cost, np.flatnonzero(cost < np.inf), critical, steps)
-    group = list(range(len(critical)))
+    """The minimum tree of the critical pixels, as each pixel on its paths and that pixel's neighbours."""
+    inside, steps = np.flatnonzero(cost < np.inf), np.array([1, width - 1, width, width + 1])
+    here, step = np.nonzero(cost[inside[:, None] + steps] < np.inf)
+    here, there = inside[here], inside[here] + steps[step]
+    lengths = (cost[here] + cost[there]) * np.where(step % 2, 2**0.5, 1)
+    # A critical point's territory is the pixels that have no cheaper path to another.
+    grid = csr_matrix((lengths, (here, there)), (len(cost), len(cost)))
+    total, towards, owner = dijkstra(grid, False, critical, return_predecessors=True, min_only=True)
+    crossing = np.flatnonzero(owner[here] != owner[there])
+    here, there, lengths = here[crossing], there[crossing], lengths[crossing]
+    order = np.argsort(total[here] + lengths + total[there], kind="stable")
+    borders = np.array([here, there])[:, order]
+    pairs = np.sort(np.searchsorted(critical, owner[borders]), axis=0)
+    cheapest = np.unique(pairs[0] * len(critical) + pairs[1], return_index=True)[1]
+    # Only the order of the weights matters to Kruskal's algorithm, so each edge weighs its row of `borders`, plus 1.
+    edges = minimum_spanning_tree(csr_matrix((cheapest + 1, tuple(pairs[:, cheapest])), (len(critical),) * 2))
+
     tree: Tree = {pixel: [] for pixel in critical.tolist()}
-    pairs = np.flatnonzero(lengths < np.inf)
-    for one, other in borders[pairs[np.argsort(lengths[pairs], kind="stable")]].tolist():
-        kept, merged = group[owner[one]], group[owner[other]]
-        if kept == merged:
-            continue
-        group = [kept if member == merged else member for member in group]
+    for one, other in borders.T[np.sort(edges.data).astype(int) - 1].tolist():
         for pixel in (one, other):
             way = [pixel]
             while way[-1] not in tree:
@@ -67,10 +77,6 @@ def _kruskal(cost: np.ndarray, critical: np.ndarray, width: int) -> Tree:
 def _link(tree: Tree, one: int, other: int) -> None:
     tree[one].append(other)
     tree.setdefault(other, []).append(one)
-
-
-def _step(one: int, other: int, width: int) -> float:
-    return 1.0 if abs(one - other) in (1, width) else 2**0.5
 
 
 def _prune(tree: Tree, radius: np.ndarray, width: int) -> None:
@@ -103,46 +109,8 @@ def _cut(tree: Tree, end: int) -> int:
 
 
 def _paths(tree: Tree, width: int) -> np.ndarray:
-    rows = []
-    for end in _ends(tree):
-        length, queue = {end: 0.0}, [end]
-        for pixel in queue:
-            for other in tree[pixel]:
-                if other not in length:
-                    length[other] = length[pixel] + _step(pixel, other, width)
-                    queue.append(other)
-        rows.append([length[pixel] for pixel in tree])
-    return np.array(rows)
-
-
-@njit(cache=True, nogil=True)
-def _territories(
-    cost: np.ndarray, inside: np.ndarray, critical: np.ndarray, steps: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each pixel's next step towards its nearest critical point, and that point; then, for each pair of points, the two
-    pixels at which the cheapest path between them changes territory, and that path's cost."""
-    count = len(critical)
-    total, lengths = np.full(len(cost), np.inf), np.full(count * count, np.inf)
-    towards, owner = np.zeros(len(cost), np.int64), np.zeros(len(cost), np.int64)
-    borders = np.zeros((count * count, 2), np.int64)
-    for i in range(count):
-        total[critical[i]], owner[critical[i]] = 0, i
-    changed = True
-    while changed:
-        changed = False
-        for sign in (-1, 1):
-            for i in range(len(inside)):
-                here = inside[i if sign < 0 else len(inside) - 1 - i]
-                for k in range(4):
-                    there = here + sign * steps[k]
-                    through = total[there] + (cost[here] + cost[there]) * (1.414 if k % 2 else 1.0)
-                    if through < total[here]:
-                        total[here], towards[here], owner[here], changed = through, there, owner[there], True
-    for here in inside:
-        for k in range(4):
-            there = here + steps[k]
-            pair = min(owner[here], owner[there]) * count + max(owner[here], owner[there])
-            through = total[here] + total[there] + (cost[here] + cost[there]) * (1.414 if k % 2 else 1.0)
-            if owner[here] != owner[there] and through < lengths[pair]:
-                lengths[pair], borders[pair, 0], borders[pair, 1] = through, here, there
-    return towards, owner, borders, lengths
+    place = {pixel: i for i, pixel in enumerate(tree)}
+    others = [place[other] for pixel in tree for other in tree[pixel]]
+    lengths = [1.0 if abs(pixel - other) in (1, width) else 2**0.5 for pixel in tree for other in tree[pixel]]
+    graph = csr_matrix((lengths, others, np.cumsum([0, *map(len, tree.values())])), (len(tree), len(tree)))
+    return dijkstra(graph, indices=[place[end] for end in _ends(tree)])
