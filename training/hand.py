@@ -1,19 +1,20 @@
 """A simulated hand: leaves lines out, redraws the rest unsteadily, adds marks of its own and distorts the whole."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
-from numpy.random import normal, randint, random, uniform
 
 from sketchretrieval.render.lines import SHARP, SILHOUETTE
 from sketchretrieval.sketch import ndjson
-from sketchretrieval.sketch.frame import SIZE, frame_points
+from sketchretrieval.sketch.frame import SIZE, frame
 from training.pen import HIDDEN, START
 
 _KNOTS = 32
-_ROOM = 40_000
+_MOST_POINTS = 20_000
+
+Ink = tuple[np.ndarray, np.ndarray]  # Points as complex numbers, and whether the pen comes down at each.
 
 
 class Manner(NamedTuple):
@@ -35,167 +36,139 @@ def wobbles(folder: Path) -> np.ndarray:
 
 def sketch(rows: np.ndarray, manner: Manner, bank: np.ndarray, seed: int) -> np.ndarray:
     """A framed line image of the strokes from `pen`."""
-    points, starts = _draw(rows, manner, bank, seed, False)
-    return frame_points(points, np.append(np.flatnonzero(starts)[1:], len(points)))
+    return frame(strokes(rows, manner, bank, seed, False))
 
 
 def strokes(rows: np.ndarray, manner: Manner, bank: np.ndarray, seed: int, careful: bool) -> list[np.ndarray]:
     """A drawing as polylines. A `careful` one is steady, and finished."""
-    points, starts = _draw(rows, manner, bank, seed, careful)
-    return np.split(points, np.flatnonzero(starts)[1:])
-
-
-@njit(cache=True)
-def _draw(
-    rows: np.ndarray, manner: Manner, bank: np.ndarray, seed: int, careful: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    np.random.seed(seed)
-    slop = uniform(0.3, 1.5) if not careful and (manner.free or random() < 0.2) else uniform(0.1, 0.6)
-    ink, starts = np.empty(_ROOM, np.complex128), np.zeros(_ROOM, np.bool_)
-    count = _redraw(rows, manner, slop, bank, ink, starts)
-    if not careful and random() < (0.04 if manner.free else 0.27):
-        count = max(min(count, 30), int(count * uniform(0.35, 0.7)))
+    rng = np.random.default_rng(seed)
+    slop = rng.uniform(0.3, 1.5) if not careful and (manner.free or rng.random() < 0.2) else rng.uniform(0.1, 0.6)
+    ink, starts = map(np.concatenate, zip(*_redraw(rng, rows, manner, slop, bank), strict=True))
+    if not careful and rng.random() < (0.04 if manner.free else 0.27):
+        ink = ink[: max(30, int(len(ink) * rng.uniform(0.35, 0.7)))]
+        starts = starts[: len(ink)]
     else:
-        count = _decorate(ink, starts, count, manner.free, manner.straight)
-    ink = _distort(ink[:count], slop)
-    return np.column_stack((ink.real, ink.imag)), starts[:count]
+        for mark in list(_decorations(rng, ink, manner)):
+            ink, starts = np.append(ink, mark), np.append(starts, np.arange(len(mark)) == 0)
+    ink = _distort(rng, ink, slop)
+    return np.split(np.column_stack([ink.real, ink.imag]), np.flatnonzero(starts)[1:])
 
 
-@njit(cache=True)
-def _redraw(
-    rows: np.ndarray, manner: Manner, slop: float, bank: np.ndarray, ink: np.ndarray, starts: np.ndarray
-) -> int:
+def _redraw(rng: np.random.Generator, rows: np.ndarray, manner: Manner, slop: float, bank: np.ndarray) -> list[Ink]:
+    random, uniform = rng.random, rng.uniform
     bounds = np.append(np.flatnonzero(rows[:, 2] >= START), len(rows))
     lengths = np.diff(bounds)
     free, outer = manner.free, rows[bounds[:-1], 2] == START + SILHOUETTE
     only_outline = not manner.by_faces and random() < (0.3 if manner.straight else 0.08)
     seamless = free and not manner.by_faces and random() < 0.6
-    order = np.argsort(-lengths * (1 + 2.0 * outer) * np.exp(normal(0, 0.3, len(lengths))))
+    order = np.argsort(-lengths * (1 + 2.0 * outer) * np.exp(rng.normal(0, 0.3, len(lengths))))
     if manner.by_faces:
         order = np.argsort(np.arange(len(lengths)) + 1000 * (lengths < 45))
-    shortest, forgetful, merge = uniform(4, 10 + 18 * random()), 0.4 * random() ** 2, randint(1, 4)
+    shortest, forgetful, merge = uniform(4, 10 + 18 * random()), 0.4 * random() ** 2, rng.integers(1, 4)
     window = 1 + int(slop * uniform(0, 7)) if free or random() < 0.2 else 1
     swell, overdraw, joined = 1 + 0.8 * random() ** 2, 0.5 * (random() < 0.1), random()
-    taken = np.zeros((SIZE + 8, SIZE + 8), np.bool_)
+    x, y, kinds = rows.T.astype(int)
+    points, pixels, taken = x + 1j * y, (y + 4) * (SIZE + 8) + x + 4, np.zeros((SIZE + 8) ** 2, bool)
+    around = np.add.outer(np.arange(-merge, merge + 1) * (SIZE + 8), np.arange(-merge, merge + 1)).reshape(-1, 1)
+    drawn: list[Ink] = []
     count = 0
     for s in order:
-        stroke, length = rows[bounds[s] : bounds[s + 1]], lengths[s]
-        kind = stroke[length // 2, 2]
-        line = stroke[:, 0] + 1j * stroke[:, 1]
+        stroke, length = slice(bounds[s], bounds[s + 1]), lengths[s]
+        line, kind = points[stroke], kinds[stroke][length // 2]
         closed = length > 7 and abs(line[0] - line[-1]) < 3
-        if count:
-            crowded = 0
-            for x, y, _ in stroke:
-                crowded += taken[y + 4, x + 4]
-            if crowded > 0.75 * length or (length < shortest and not closed) or count > _ROOM // 2:
+        if drawn:
+            if (
+                (length < shortest and not closed)
+                or taken[pixels[stroke]].sum() > 0.75 * length
+                or count > _MOST_POINTS
+            ):
                 continue
             if not outer[s] and (
                 only_outline or (seamless and kind <= SHARP) or random() < forgetful * 60 / (length + 30)
             ):
                 continue
-        for x, y, _ in stroke:
-            taken[y + 4 - merge : y + 5 + merge, x + 4 - merge : x + 5 + merge] = True
+        taken[pixels[stroke] + around] = True
         if closed:
-            line = np.roll(line, randint(length))
-        line = _smoothed(np.append(line, line[0]) if closed else line, max(1, min(window, length // 14)))
+            line = line.take(np.arange(length + 1) + rng.integers(length), mode="wrap")
+        line = _smoothed(line, max(1, min(window, length // 14)))
         if closed and length < 50:
-            line = line.mean() + (line - line.mean()) * swell + complex(normal(), normal()) * 2 * slop
+            line = line.mean() + (line - line.mean()) * swell + _scatter(rng) * 2 * slop
         for _ in range(1 + (random() < overdraw)):
-            count = _stroke(line, kind == HIDDEN, slop, joined, bank, ink, starts, count)
-    return count
+            drawn += _stroke(rng, line, kind == HIDDEN, slop, joined, bank)
+            count += length
+    return drawn
 
 
-@njit(cache=True)
+def _scatter(rng: np.random.Generator) -> complex:
+    return complex(rng.normal(), rng.normal())
+
+
 def _smoothed(line: np.ndarray, window: int) -> np.ndarray:
-    result = line.copy()
-    for i in range(len(line)):
-        reach = min(window, i, len(line) - 1 - i)
-        result[i] = line[i - reach : i + reach + 1].mean()
-    return result
+    places, sums = np.arange(len(line)), np.append(0, np.cumsum(line))
+    reach = np.minimum(np.minimum(places, places[::-1]), window)
+    return (sums[places + reach + 1] - sums[places - reach]) / (2 * reach + 1)
 
 
-@njit(cache=True)
 def _stroke(
-    line: np.ndarray,
-    dashed: bool,
-    slop: float,
-    joined: float,
-    bank: np.ndarray,
-    ink: np.ndarray,
-    starts: np.ndarray,
-    count: int,
-) -> int:
+    rng: np.random.Generator, line: np.ndarray, dashed: bool, slop: float, joined: float, bank: np.ndarray
+) -> Iterator[Ink]:
     """Draw a line in stretches, each with its own drift and a real wobble, lifting the pen between some."""
-    first, drift, dash = 0, 0j, randint(3, 7)
-    while first < len(line) - 1 and count < _ROOM - 4000:
-        last = min(first + randint(25, 130), len(line) - 1)
+    first, drift, dash = 0, 0j, rng.integers(3, 7)
+    while first < len(line) - 1:
+        last = min(first + rng.integers(25, 130), len(line) - 1)
         span, chord = last - first, line[last] - line[first]
         error = 2.4 * slop * min(1.0, 0.3 + span / 60)
-        lifted = first == 0 or random() > joined + 0.3
-        drift = complex(normal(), normal()) * error if lifted else drift
-        final, wobble = complex(normal(), normal()) * error, bank[randint(len(bank))]
-        sideways = 1j * chord * 1.5 * slop * (1 if random() < 0.5 else -1)
-        for i in range(span + 1):
-            t = i / span
-            if not dashed or (first + i) % (2 * dash) <= dash:
-                ink[count] = line[first + i] + drift * (1 - t) + final * t + sideways * wobble[int(t * (_KNOTS - 1))]
-                starts[count] = (lifted and i == 0) or (dashed and (first + i) % (2 * dash) == 0)
-                count += 1
+        lifted = first == 0 or rng.random() > joined + 0.3
+        drift = _scatter(rng) * error if lifted else drift
+        final, wobble = _scatter(rng) * error, bank[rng.integers(len(bank))]
+        sideways = 1j * chord * 1.5 * slop * (1 if rng.random() < 0.5 else -1)
+        t = np.arange(span + 1) / span
+        ink = line[first : last + 1] + drift + (final - drift) * t + sideways * wobble[(t * (_KNOTS - 1)).astype(int)]
+        starts = (t == 0) & lifted
+        if dashed:
+            phase = np.arange(first, last + 1) % (2 * dash)
+            ink, starts = ink[phase <= dash], (starts | (phase == 0))[phase <= dash]
+        yield ink, starts
         first, drift = last, final
-    if not dashed and len(line) > 12 and random() < 0.4:
-        ink[count] = ink[count - 1] + (line[-1] - line[-4]) * uniform(0, 2.5 * slop)
-        count += 1
-    return count
+    if not dashed and len(line) > 12 and rng.random() < 0.4:
+        yield ink[-1:] + (line[-1] - line[-4]) * rng.uniform(0, 2.5 * slop), np.zeros(1, bool)
 
 
-@njit(cache=True)
-def _mark(line: np.ndarray, ink: np.ndarray, starts: np.ndarray, count: int) -> int:
-    ink[count : count + len(line)], starts[count] = line, True
-    return count + len(line)
-
-
-@njit(cache=True)
-def _decorate(ink: np.ndarray, starts: np.ndarray, count: int, free: bool, straight: bool) -> int:
-    """Add what is not in the shape: centre lines, hatching, a dimension, eyes, labels and stripes."""
-    drawn = ink[:count].copy()
+def _decorations(rng: np.random.Generator, drawn: np.ndarray, manner: Manner) -> Iterator[np.ndarray]:
+    """What is not in the shape: centre lines, hatching, a dimension, eyes, labels and stripes."""
+    normal, random, uniform, free = rng.normal, rng.random, rng.uniform, manner.free
     low, high = complex(drawn.real.min(), drawn.imag.min()), complex(drawn.real.max(), drawn.imag.max())
     centre, sides = (low + high) / 2, high - low
-    if not free and random() < (0.25 if straight else 0.03):
+    if not free and random() < (0.25 if manner.straight else 0.03):
         for half in (sides.real / 2 + 0j, sides.imag * 0.5j):
             if random() < (0.9 if abs(half) > 52 else 0.2):
-                reach, dashes = half * uniform(1.02, 1.3), randint(7, 15)
-                for k in range(dashes):
-                    count = _mark(centre + reach * (2 * (k + np.array([0, 0.6])) / dashes - 1), ink, starts, count)
+                reach, dashes = half * uniform(1.02, 1.3), rng.integers(7, 15)
+                yield from centre + reach * (2 * np.add.outer(np.arange(dashes), [0, 0.6]) / dashes - 1)
     if not free and random() < 0.03:
         side = 1j if random() < 0.5 else 1 + 0j
         along = sides.real + 0j if side.imag else sides.imag * 1j
         corner = low - side * uniform(6, 16)
-        count = _mark(corner + np.array([side * 4, 0j, along, along + side * 4]), ink, starts, count)
-        count = _mark(corner + along / 2 - side * 7 + normal(0, 3, 8) + 1j * normal(0, 3, 8), ink, starts, count)
-    hatches = randint(3, 10) if random() < (0.2 if free else 0.07) else 0
-    for mark in range((randint(1, 6) if random() < (0.6 if free else 0.15) else 0) + (hatches > 0)):
-        one, other = drawn[randint(len(drawn))], drawn[randint(len(drawn))]
-        for _ in range(3):
-            third = drawn[randint(len(drawn))]
+        yield corner + np.array([side * 4, 0j, along, along + side * 4])
+        yield corner + along / 2 - side * 7 + normal(0, 3, 8) + 1j * normal(0, 3, 8)
+    hatches = rng.integers(3, 10) if random() < (0.2 if free else 0.07) else 0
+    for mark in range((rng.integers(1, 6) if random() < (0.6 if free else 0.15) else 0) + (hatches > 0)):
+        one, other, *more = rng.choice(drawn, 5)
+        for third in more:
             other = third if 12 < abs(third - one) < abs(other - one) else other
         middle, half = (one + other) / 2, (other - one) / 2
         if mark == 0 and hatches:
             gap = 1j * half / (abs(half) + 1e-9) * uniform(3, 8)
             for k in range(hatches):
-                count = _mark(
-                    middle + gap * (k - hatches / 2) + half * np.array([-0.7, 0.7]) + normal(), ink, starts, count
-                )
+                yield middle + gap * (k - hatches / 2) + half * np.array([-0.7, 0.7]) + normal()
         elif random() < 0.5:
-            radius = min(abs(half) * 0.6, uniform(1, 7))
-            count = _mark(middle + radius * np.exp(1j * np.linspace(0, 6.3, 10)), ink, starts, count)
+            yield middle + min(abs(half) * 0.6, uniform(1, 7)) * np.exp(1j * np.linspace(0, 6.3, 10))
         else:
             t = np.linspace(-1, 1, 8)
-            count = _mark(middle + half * uniform(0.3, 1) * (t + 1j * normal(0, 0.3) * (1 - t * t)), ink, starts, count)
-    return count
+            yield middle + half * uniform(0.3, 1) * (t + 1j * normal(0, 0.3) * (1 - t * t))
 
 
-@njit(cache=True)
-def _distort(ink: np.ndarray, slop: float) -> np.ndarray:
+def _distort(rng: np.random.Generator, ink: np.ndarray, slop: float) -> np.ndarray:
+    normal, uniform = rng.normal, rng.uniform
     x, y = ink.real / SIZE - 0.5, ink.imag / SIZE - 0.5
     # Along each axis some stretches come out longer than others, and straight lines stay straight.
     x = x + normal(0, 0.035 * slop) * np.sin(uniform(3, 9) * x + uniform(0, 6.3))
@@ -203,5 +176,5 @@ def _distort(ink: np.ndarray, slop: float) -> np.ndarray:
     result = x * np.exp(normal(0, 0.13 * slop)) + normal(0, 0.06 * slop) * y + 1j * y
     for _ in range(3):
         wave = np.sin(normal(0, 4) * x + normal(0, 4) * y + uniform(0, 6.3))
-        result += complex(normal(), normal()) * 0.016 * slop * wave
-    return result * np.exp(1j * (normal(0, 0.07 * slop) if random() < 0.85 else uniform(-0.25, 0.25)))
+        result += _scatter(rng) * 0.016 * slop * wave
+    return result * np.exp(1j * (normal(0, 0.07 * slop) if rng.random() < 0.85 else uniform(-0.25, 0.25)))

@@ -1,7 +1,6 @@
 """Rendered lines -> pen strokes in a plausible order. A greedy walk: cruder than `sketch.trace`, but quick."""
 
 import numpy as np
-from numba import njit
 from scipy import ndimage
 
 from sketchretrieval.render.lines import SILHOUETTE
@@ -9,6 +8,7 @@ from sketchretrieval.render.lines import SILHOUETTE
 HIDDEN = SILHOUETTE + 1
 START = 128
 _FACES = 7
+_MOVES = [complex(x, y) for y in range(-2, 3) for x in range(-2, 3) if x or y]
 
 
 def outline_first(kinds: np.ndarray) -> np.ndarray:
@@ -38,39 +38,31 @@ def simplified(kinds: np.ndarray, covered: np.ndarray, blur: float) -> np.ndarra
     return np.where(blob & ~ndimage.binary_erosion(blob), SILHOUETTE, inner + stray).astype(np.uint8)
 
 
-@njit(cache=True)
 def _walk(kinds: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """Follow the pixels of each turn, from 1 up, keeping as straight on as they allow."""
-    left, size = turns.copy(), len(kinds)
-    rows = np.empty((size * size, 3), np.uint8)
-    count = 0
+    rows = [np.empty((0, 3), np.uint8)]
     for turn in range(1, turns.max() + 1):
-        for y0, x0 in np.argwhere(turns == turn):
-            if not left[y0, x0]:
-                continue
-            first = count
-            for backwards in range(2):
-                x, y, heading = x0, y0, 0j
-                if backwards:
-                    rows[first:count] = rows[first:count][::-1].copy()
-                    count -= 1
-                while True:
-                    rows[count, 0], rows[count, 1], rows[count, 2] = x, y, kinds[y, x]
-                    count += 1
-                    left[y, x] = 0
-                    best, step = -2.6, 0j
-                    for v in range(max(y - 2, 0), min(y + 3, size)):
-                        for u in range(max(x - 2, 0), min(x + 3, size)):
-                            if left[v, u] == turn:
-                                move = complex(u - x, v - y)
-                                merit = (move * heading.conjugate()).real / abs(move) - abs(move)
-                                if merit > best:
-                                    best, step = merit, move
-                    if step == 0:
-                        break
-                    x, y, heading = x + int(step.real), y + int(step.imag), 0.7 * heading + 0.3 * step / abs(step)
-            if count - first < 4:
-                count = first
-            else:
-                rows[first, 2] += START
-    return rows[:count].copy()
+        pixels = (np.argwhere(turns == turn) @ (1j, 1)).tolist()
+        left = set(pixels)
+        for pixel in pixels:
+            if pixel in left:
+                left.remove(pixel)
+                way = np.array([*_follow(pixel, left)[::-1], pixel, *_follow(pixel, left)])
+                if len(way) >= 4:
+                    x, y = way.real.astype(np.uint8), way.imag.astype(np.uint8)
+                    rows.append(np.column_stack([x, y, kinds[y, x]]))
+                    rows[-1][0, 2] += START
+    return np.concatenate(rows)
+
+
+def _follow(pixel: complex, left: set[complex]) -> list[complex]:
+    """The pixels that lead on from one, which are taken out of those `left`."""
+    way, heading = [], 0j
+    while merits := {m: (heading / m).real * abs(m) - abs(m) for m in _MOVES if pixel + m in left}:
+        move = max(merits, key=merits.__getitem__)
+        if merits[move] <= -2.6:
+            break
+        pixel, heading = pixel + move, 0.7 * heading + 0.3 * move / abs(move)
+        left.remove(pixel)
+        way.append(pixel)
+    return way
