@@ -26,10 +26,13 @@ class Feature:
     name: str  # As on a drawing, such as "Ø3.4 through".
     faces: tuple[int, ...]  # Indices from 0 into the Faces of the part's shape.
     dimensions: dict[str, float]
-    frames: np.ndarray  # (n, 4, 4): one for each member, in the order of `pattern`.
+    frames: np.ndarray  # (n, 4, 4): one for each member, in the order of `pattern`. They need not share a plane.
     pattern: Pattern
     through: bool = False
     profile: tuple[Outline, ...] = ()  # The outer one first.
+    # In place of a profile: of a channel that runs `length` along Y, or of a groove round a shaft or in a bore, whose
+    # axis runs along X. It lies in the XZ plane of the frames.
+    section: Outline | None = None
 
     @property
     def place(self) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""The steps by which `geometry.recognise` finds features, one module for each family of them."""

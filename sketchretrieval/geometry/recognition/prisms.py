@@ -1,0 +1,212 @@
+"""Features with upright walls: bosses, cutouts, pockets, slots and steps."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from sketchretrieval.geometry.feature import Feature, FeatureKind, Outline
+from sketchretrieval.geometry.recognition import outlines
+from sketchretrieval.geometry.recognition.names import extent, mm
+from sketchretrieval.geometry.recognition.survey import Survey
+from sketchretrieval.geometry.recognition.voids import PLAY, Void, axes_of, is_floor, is_wall, voids
+from sketchretrieval.geometry.solid import TILT, across, connected, cross, frame, length, parallel, unit
+
+
+def islands(survey: Survey) -> Iterator[Feature]:
+    """What a closed loop inside a flat face leads to: a boss if its walls rise, a cutout or pocket if they fall."""
+    for base, patch in enumerate(survey.patches):
+        loops = survey.solid.loops(base) if patch.surface == "plane" else []
+        if len(loops) < 2:
+            continue
+        axis, level = patch.axis, patch.origin @ patch.axis
+        for loop in loops:
+            walls = sorted({wall for border in loop for wall in survey.beyond(border)})
+            upright = all(wall in survey.free and is_wall(survey.patches[wall], axis) for wall in walls)
+            if not walls or not upright or outlines.area(outlines.of_borders(loop, frame(axis))) > 0:
+                continue
+            lows, highs = np.array([survey.reach([wall], axis) for wall in walls]).T
+            if lows.min() > level - PLAY:
+                yield _boss(survey, walls, axis, level)
+            elif highs.max() < level + PLAY and np.ptp(lows) < PLAY:
+                floors = {n for wall in walls for n in survey.inside_corners(wall) if is_floor(survey.patches[n], axis)}
+                way = axis if floors else survey.outwards(axis, walls)
+                yield _cut(survey, "pocket" if floors else "cutout", walls + sorted(floors & survey.free), way)
+    for number in survey.of("cylinder"):  # A round boss on a curved face, or at the edge of a flat one.
+        patch = survey.patches[number]
+        if patch.full and not patch.hollow and (feet := survey.inside_corners(number)):
+            rims = [b.points for b in survey.solid.around[number] if survey.beyond(b) & feet]
+            up = sum(survey.reach([number], patch.axis)) > 2 * (np.concatenate(rims) @ patch.axis).mean()
+            axis = patch.axis * (1 if up else -1)
+            yield _boss(survey, [number], axis, survey.reach([number], axis)[0])
+
+
+def cuts(survey: Survey) -> Iterator[Feature]:
+    """The cutouts, pockets, slots and steps that inside corners give away."""
+    for void in voids(survey):
+        axes = axes_of(survey, void.group)
+        if axes and (found := _kind(void, axes)):
+            yield _cut(survey, found[0], void.group, found[1])
+
+
+def _kind(void: Void, axes: list[np.ndarray]) -> tuple[FeatureKind, np.ndarray] | None:
+    """What a void is, and the way out of it."""
+    survey, patches = void.survey, [void.survey.patches[number] for number in void.group]
+    axes.sort(key=lambda axis: np.ptp(void.points @ axis))
+    gaps = [_widest_gap(void, axis) for axis in axes]
+    floored = [any(is_floor(patch, axis) for patch in patches) for axis in axes]
+    ring = int(np.argmin(gaps))
+    closed: tuple[FeatureKind, np.ndarray] = ("pocket", axes[ring])
+    if not floored[ring]:
+        closed = "cutout", survey.outwards(axes[ring], void.group)
+    if not _outline(survey, _walls(survey, void.group, axes[ring], True), frame(axes[ring]))[1]:
+        return closed
+    axis = axes[0] if floored[0] else survey.outwards(axes[0], void.group)
+    if len({survey.twins(number)[0] for number in void.group}) == 1 and not patches[0].hollow:
+        return None
+    if any(_one_mouth(void, way) for way in axes) and not (gaps[ring] < math.pi - TILT and not void.whole):
+        return "slot", axis
+    if void.convex and len(void.planes) < 24 and (void.whole or gaps[ring] < math.pi - TILT):
+        sides = void.openings()
+        pairs = int((sides[:3] & sides[3:]).sum())
+        if gaps[ring] < math.pi - TILT and sides.sum() - pairs <= 1:
+            return closed
+        if sides.sum() - pairs == 2 and pairs < 2:
+            return "slot", axis
+    return ("slot" if gaps[ring] < math.pi + TILT else "step"), axis
+
+
+def _widest_gap(void: Void, axis: np.ndarray) -> float:
+    """Between the directions in which its walls face: under half a turn if they close round it."""
+    normals = void.planes[np.abs(void.planes[:, :3] @ axis) < 0.5, :3] @ frame(axis)[:2].T
+    angles = np.sort(np.arctan2(normals[:, 1], normals[:, 0]))
+    return float(np.diff(angles, append=angles[0] + math.tau).max()) if len(angles) else math.tau
+
+
+def _one_mouth(void: Void, axis: np.ndarray) -> bool:
+    """Whether the walls, seen along `axis`, leave one surface and come back to it."""
+    survey = void.survey
+    walls = _walls(survey, void.group, axis, True)
+    lips = [b for wall in walls for b in survey.solid.around[wall] if b.right not in void.group and b.curve == "line"]
+    lips = [border for border in lips if parallel(unit(border.points[1] - border.points[0]), axis)]
+    rising = [(border.points[1] - border.points[0]) @ axis > 0 for border in lips]
+    sides = [
+        {
+            twin
+            for b, up in zip(lips, rising, strict=True)
+            if up == way
+            for n in survey.beyond(b)
+            for twin in survey.twins(n)
+        }
+        for way in (True, False)
+    ]
+    return bool(sides[0] & sides[1] - survey.rounds.keys()) and len(lips) == 2
+
+
+def _walls(survey: Survey, group: list[int], axis: np.ndarray, rounds: bool) -> list[int]:
+    patches = [(number, survey.patches[number]) for number in group if rounds or number not in survey.rounds]
+    return [n for n, p in patches if is_wall(p, axis) or (p.surface == "plane" and abs(p.axis @ axis) < 0.5)]
+
+
+def _outline(survey: Survey, walls: list[int], basis: np.ndarray) -> tuple[Outline, int]:
+    """Of walls from above, and the number of gaps in it. Pieces of a wall that lie over each other are one."""
+    spans = {wall: outlines.of_wall(survey.solid, [wall], basis) for wall in walls}
+    boxes = {wall: np.sort(outlines.sampled(runs), axis=0)[[0, -1]] for wall, runs in spans.items()}
+    twins = ((a, b) for a in walls for b in survey.twins(a) if b in boxes and a != b)
+    over = (
+        (a, b)
+        for a, b in twins
+        if (boxes[a][0] < boxes[b][1] + PLAY).all() and (boxes[b][0] < boxes[a][1] + PLAY).all()
+    )
+    return outlines.chained(
+        [run for wall in connected(walls, over) for run in outlines.of_wall(survey.solid, wall, basis)]
+    )
+
+
+def _boss(survey: Survey, walls: list[int], axis: np.ndarray, level: float) -> Feature:
+    outline, middle, basis, size = outlines.squared(_outline(survey, walls, frame(axis))[0], frame(axis))
+    height = survey.reach(survey.blended(walls), axis)[1] - level
+    near = {other for wall in walls for border in survey.solid.around[wall] for other in survey.beyond(border)}
+    tops = [
+        n for n in near & survey.free if is_floor(survey.patches[n], axis) and survey.reach([n], axis)[0] > level + PLAY
+    ]
+    words, sizes = _figure(outline, size)
+    name = f"Boss {words}, {mm(height)} high"
+    return survey.take(
+        "boss", name, walls + tops, sizes | {"height": height}, middle + level * axis, basis, False, (outline,)
+    )
+
+
+def _cut(survey: Survey, kind: FeatureKind, group: list[int], axis: np.ndarray) -> Feature:
+    closed = kind in ("cutout", "pocket")
+    floors = [number for number in group if is_floor(survey.patches[number], axis)]
+    walls = _walls(survey, group, axis, closed)
+    low, high = survey.reach(survey.blended(walls) | set(floors), axis)
+    outline, gaps = _outline(survey, _walls(survey, group, axis, True), frame(axis))
+    if kind == "step" or (kind == "slot" and floors and gaps > 1):
+        outline = _open_outline(survey, group, floors, outline, axis)
+    mouth = outline[-1]
+    outline, middle, basis, size = outlines.squared(outline, frame(axis))
+    words, sizes = _figure(outline, size)
+    depth, place = high - low, middle + high * axis
+    name = f"{kind.title()} {words}{extent(depth, not floors)}"
+    if kind == "slot" and not floors and gaps == 1:
+        x = unit((mouth[0] - mouth[1]) @ frame(axis)[:2])
+        ways = np.array([x, cross(axis, x)])
+        centre = mouth.mean(axis=0) @ frame(axis)[:2] + (low + high) / 2 * axis
+        section = [(run @ basis[:2] + middle - centre) @ ways.T for run in outline]
+        width, deep = np.ptp(outlines.sampled(section), axis=0)
+        if depth > max(width, deep) and len(outline) != 4:
+            sizes = {"width": width, "depth": deep, "length": depth}
+            axes = np.array([x, -axis, ways[1]])
+            name = f"Slot {mm(width, deep)}, {mm(depth)} long"
+            return survey.take(kind, name, walls, sizes, centre, axes, True, section=section)
+    sizes["depth"] = depth
+    if key := _keyway(survey, group, kind):
+        name, sizes = f"Keyway {mm(key['width'], key['depth'])}", sizes if floors else key
+        name += f", {mm(key['length'])} long" * closed
+    return survey.take(kind, name, walls + floors, sizes, place, basis, not floors, (outline,))
+
+
+def _open_outline(survey: Survey, group: list[int], floors: list[int], walls: Outline, axis: np.ndarray) -> Outline:
+    """Of what is open at the side: its floor if that is whole, or else the rectangle that its walls span."""
+    if len(floors) == 1 and not survey.rounds.keys() & group:
+        return max((outlines.of_borders(loop, frame(axis)) for loop in survey.solid.loops(*floors)), key=outlines.area)
+    _, _, basis, _ = outlines.squared(walls[:1], frame(axis))
+    points = survey.points(group) @ basis[:2].T
+    (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0)
+    corners = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+    return outlines.polygon(corners @ basis[:2] @ frame(axis)[:2].T)
+
+
+def _keyway(survey: Survey, group: list[int], kind: FeatureKind) -> dict[str, float] | None:
+    """The sizes of a flat-bottomed channel that runs along a shaft or bore, square to its radius."""
+    lips = [border for number in group for border in survey.solid.around[number] if border.curve == "line"]
+    for shaft in (survey.patches[b.right] for b in lips if b.right not in group and kind in ("slot", "pocket")):
+        planes = [survey.patches[n] for n in group if survey.patches[n].surface == "plane"]
+        if shaft.surface != "cylinder" or shaft.sweep < math.pi / 2:
+            continue
+        points = across(survey.points(group) - shaft.origin, shaft.axis)
+        for floor in (plane for plane in planes if abs(plane.axis @ shaft.axis) < TILT):
+            sideways = points @ cross(floor.axis, shaft.axis)
+            depth = abs(shaft.radius - abs((floor.origin - shaft.origin) @ floor.axis))
+            if abs(sideways.min() + sideways.max()) < PLAY and max(np.ptp(sideways), 2 * depth) < shaft.radius * 1.01:
+                low, high = survey.reach(group, shaft.axis)
+                return {"width": float(np.ptp(sideways)), "depth": depth, "length": high - low}
+    return None
+
+
+def _figure(outline: Outline, size: np.ndarray) -> tuple[str, dict[str, float]]:
+    """The words and the dimensions for an outline that `outlines.squared` has laid."""
+    arcs = [run for run in outline if len(run) == 3]
+    radii = [length(arc[0] - outlines.centre_of(arc)) for arc in arcs]
+    sides = [length(run[1] - run[0]) for run in outline if len(run) == 2]
+    sizes = {"length": float(size[0]), "width": float(size[1])}
+    if len(arcs) == len(outline) and max(length(outlines.centre_of(arc)) for arc in arcs) < PLAY:
+        return f"Ø{mm(size[0])}", {"diameter": float(size[0])}
+    if len(sides) == len(outline) == 6 and np.ptp(sides) < PLAY and abs(size[0] - 2 * sides[0]) < PLAY:
+        return f"hexagon {mm(size[1])} across flats", {"across_flats": float(size[1])}
+    if len(arcs) in (2, 4) and len(sides) == len(arcs) and np.ptp(radii) < PLAY:
+        words = " with round ends" if abs(2 * radii[0] - size[1]) < PLAY else f" R{mm(radii[0])}"
+        return mm(*size) + words, sizes | {"radius": radii[0]}
+    return mm(*size), sizes
