@@ -8,7 +8,7 @@ from sketchretrieval.geometry.solid import length
 
 def mm(*sizes: float) -> str:
     """To a hundredth, with a times sign between them."""
-    return " × ".join(f"{round(size, 2):g}" for size in sizes)
+    return " \N{MULTIPLICATION SIGN} ".join(f"{round(size, 2):g}" for size in sizes)
 
 
 def extent(depth: float, through: bool) -> str:
@@ -28,7 +28,7 @@ def several(name: str, pattern: Pattern) -> str:
     """The name of one member as that of them all."""
     if pattern.kind == "single":
         return name
-    name = f"{len(pattern.order)} × {name[0].lower() + name[1:] if name[1].islower() else name}"
+    name = f"{len(pattern.order)} \N{MULTIPLICATION SIGN} {name[0].lower() + name[1:] if name[1].islower() else name}"
     pitches = [length(step) for step in pattern.steps]
     if pattern.kind == "row":
         return f"{name}, {'in a row ' * (pattern.counts[0] > 2)}{mm(*pitches)} mm apart"
