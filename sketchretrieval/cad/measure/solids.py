@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import product
 
+import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 import numpy as np
 import Part
 
