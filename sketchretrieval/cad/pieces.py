@@ -9,9 +9,11 @@ import MeshPart
 import numpy as np
 import Part
 
+from sketchretrieval.cad.patches import patches_of
 from sketchretrieval.errors import InputError
-from sketchretrieval.geometry import triangles
-from sketchretrieval.parts import Facts, Kind, Mesh, Reading
+from sketchretrieval.geometry import surface, triangles
+from sketchretrieval.geometry.sameness import seal
+from sketchretrieval.parts import Facts, Kind, Mesh, Patches, Reading
 
 Colour = tuple[float, float, float]
 
@@ -32,10 +34,21 @@ class Geometry:
         self.colours = colours  # None, one, or one a face.
         self.is_mesh = not isinstance(native, Part.Shape)
 
-    @cached_property
+    @property
     def mesh(self) -> Mesh:
+        return self._tessellation[0]
+
+    @cached_property
+    def patches(self) -> Patches:
+        """The exact surface under each triangle of `mesh`."""
+        mesh, segments = self._tessellation
+        return patches_of([] if self.is_mesh else self.native.Faces, segments, mesh)
+
+    @cached_property
+    def _tessellation(self) -> tuple[Mesh, list[list[int]]]:
+        """The mesh, and the triangles of each face."""
         if self.is_mesh:
-            return _arrays(self.native)
+            return _arrays(self.native), []
         box = self._quick_box
         if not box.isValid() or box.DiagonalLength > 1e50:
             raise InputError("its shape is infinite")
@@ -43,21 +56,15 @@ class Geometry:
         angle = min(ANGLE * max(1, holes / HOLES), COARSEST_ANGLE)
         # Meshes hold single precision, which a small part far from the origin would not survive.
         centred = transformed(self.native, matrix_of(FreeCAD.Placement(-box.Center, FreeCAD.Rotation())))
-        vertices, faces = _arrays(MeshPart.meshFromShape(centred, box.DiagonalLength * DEFLECTION, angle, False))
-        return Mesh(vertices + np.array(box.Center), faces)
+        made = MeshPart.meshFromShape(centred, box.DiagonalLength * DEFLECTION, angle, False, True)
+        vertices, faces = _arrays(made)
+        return Mesh(vertices + np.array(box.Center), faces), list(map(made.getSegment, range(made.countSegments())))
 
     @cached_property
     def volume(self) -> float:
         if self.is_mesh:
             return triangles.enclosed_volume(self.mesh)
         return sum((abs(solid.Volume) for solid in self.native.Solids), 0.0)
-
-    @cached_property
-    def centre(self) -> np.ndarray:
-        """The centre of mass, which unlike the mesh does not depend on how the faces are parametrised."""
-        if self.is_mesh:
-            return np.array(triangles.centre(self.mesh))
-        return np.array(Part.makeCompound(self.native.Solids or self.native.Faces).CenterOfGravity)
 
     def reach(self, matrix: np.ndarray) -> np.ndarray:
         """The corners, (2, 3), of the bounding box under `matrix`: of the true surface, which bulges past its mesh."""
@@ -101,7 +108,14 @@ def reading(pieces: Sequence[Piece], kind: Kind, **facts: Any) -> Reading:
     x, y, z = np.ptp(boxes, axis=0).tolist()
     volume = volume_of(pieces)
     kind = "surface" if kind in ("body", "solid") and not volume else kind
-    return Reading(Facts(kind=kind, size=(x, y, z), volume=volume, centre=triangles.centre(mesh), **facts), mesh)
+    measured = Facts(kind=kind, size=(x, y, z), volume=volume, centre=triangles.centre(mesh), seal=seal(mesh), **facts)
+    return Reading(measured, mesh, pieces, _patches(pieces))
+
+
+def surface_of(pieces: Sequence[Piece]) -> surface.Surface:
+    """`pieces` as the test of sameness takes them."""
+    patches = _patches(pieces)
+    return surface.Surface.of(mesh_of(pieces), patches, volume_of(pieces) if patches else 0.0)
 
 
 def mesh_of(pieces: Sequence[Piece]) -> Mesh:
@@ -127,6 +141,12 @@ def matrix_of(placement: Any) -> np.ndarray:
 
 def corners_of(box: Any) -> np.ndarray:
     return np.array([[box.XMin, box.YMin, box.ZMin], [box.XMax, box.YMax, box.ZMax]])
+
+
+def _patches(pieces: Sequence[Piece]) -> Patches | None:
+    if all(piece.geometry.is_mesh for piece in pieces):
+        return None
+    return surface.placed([(piece.geometry.patches, piece.matrix) for piece in pieces])
 
 
 def _arrays(mesh: Any) -> Mesh:

@@ -10,12 +10,12 @@ import numpy as np
 
 from sketchretrieval.cad import live
 from sketchretrieval.cad.archive import Archive
-from sketchretrieval.cad.pieces import Geometry, Piece, mesh_of, volume_of
+from sketchretrieval.cad.pieces import Geometry, Piece, mesh_of, surface_of
 from sketchretrieval.cad.read import exchange, fcstd
 from sketchretrieval.cad.read.scene import Node, Scene
 from sketchretrieval.digest import file_digest
 from sketchretrieval.errors import InputError
-from sketchretrieval.geometry import triangles
+from sketchretrieval.geometry import sameness, triangles
 from sketchretrieval.parts import Part
 
 
@@ -33,7 +33,7 @@ def shown(part: Part) -> list[Piece]:
         pieces = pieces_in(Archive.read(part.path), part.object) if is_native(part) else _imported(part)
     # The digest vouches for neither an open document nor the files that an assembly links.
     unvouched = part.document or any(file for file, _ in part.uses)
-    if not pieces or (unvouched and not _agrees(part, pieces)):
+    if not pieces or (unvouched and not _is_sealed(part, pieces)):
         raise InputError(f"“{part.label}” has changed since it was indexed; index the library again")
     return pieces
 
@@ -74,23 +74,17 @@ def pieces_in(archive: Archive, name: str) -> list[Piece]:
     return fcstd.pieces_of(Scene(), Node(archive, archive.objects[name])) if name in archive.objects else []
 
 
-def same(first: Sequence[Piece], second: Sequence[Piece]) -> bool:
-    """Whether two geometries agree in volume and centre of mass, within what recomputing them may change."""
-    if not first or not second:
-        return False
-    reach = np.linalg.norm(np.ptp(mesh_of(first).vertices, axis=0))
-    together = np.linalg.norm(_centre_of_mass(first) - _centre_of_mass(second)) <= 2e-5 * reach
-    return bool(together) and math.isclose(volume_of(first), volume_of(second), rel_tol=1e-4)
+def same(first: Sequence[Piece], second: Sequence[Piece], within: float = 0.0) -> bool:
+    """Whether two geometries agree everywhere as they lie, to modelling precision and `within` millimetres more."""
+    return bool(first and second) and sameness.same_in_place(surface_of(first), surface_of(second), within)
 
 
-def _centre_of_mass(pieces: Sequence[Piece]) -> np.ndarray:
-    centres = np.array([piece.matrix[:3] @ (*piece.geometry.centre, 1) for piece in pieces])
-    return np.average(centres, axis=0, weights=[piece.geometry.volume or 1e-12 for piece in pieces])
-
-
-def _agrees(part: Part, pieces: list[Piece]) -> bool:
-    shift = math.dist(triangles.centre(mesh_of(pieces)), part.centre)
-    return shift <= 1e-6 * math.hypot(*part.size) and math.isclose(volume_of(pieces), part.volume, rel_tol=1e-6)
+def _is_sealed(part: Part, pieces: Sequence[Piece]) -> bool:
+    """An index from before seals has only the centre to go by."""
+    mesh = mesh_of(pieces)
+    if part.seal:
+        return sameness.seal(mesh) == part.seal
+    return math.dist(triangles.centre(mesh), part.centre) <= 1e-6 * math.hypot(*part.size)
 
 
 def _imported(part: Part) -> list[Piece]:

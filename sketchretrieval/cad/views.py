@@ -1,14 +1,14 @@
 """View data for documents that no window has saved. Without any, FreeCAD's window shows every object as hidden."""
 
-from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import FreeCAD
 
+from sketchretrieval.cad.aliases import Document
 from sketchretrieval.cad.archive import Archive
 
 
-def view_data(document: Any) -> bytes:
+def view_data(document: Document) -> bytes:
     """A GuiDocument.xml with each object's visibility and colour."""
     root = Element("Document", SchemaVersion="1")
     providers = SubElement(root, "ViewProviderData", Count=str(len(document.Objects)))
@@ -25,7 +25,7 @@ def view_data(document: Any) -> bytes:
     return tostring(root)
 
 
-def reveal(document: Any, archive: Archive) -> None:
+def reveal(document: Document, archive: Archive) -> None:
     """Show what `archive` says is visible, and of a Body only its tip, where FreeCAD has not.
 
     With a window it hides all of a file that has no view data; without one it shows all of a file from before 0.19.
@@ -36,5 +36,5 @@ def reveal(document: Any, archive: Archive) -> None:
         if obj.Name in archive.objects and not obj.isDerivedFrom("App::Origin"):
             owner = obj.getParentGeoFeatureGroup()
             obj.Visibility = archive.visible(archive.objects[obj.Name]) and getattr(owner, "Tip", obj) is obj
-            if obj.ViewObject:
-                obj.ViewObject.Document.Modified = False
+    if FreeCAD.GuiUp:
+        FreeCAD.Gui.getDocument(document.Name).Modified = False

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from sketchretrieval.geometry.fingerprint import STRICT, Fingerprint, likeness
+from sketchretrieval.geometry.fingerprint import Fingerprint, likeness
 
+SAME_SIZE = 5e-4
 ALIKE = 0.95
 ALIKE_BY_STANDARD = 0.80  # A standard's number is strong evidence, and its smallest sizes can look quite different.
 
@@ -32,7 +33,7 @@ def _key(name: str) -> str:
 def related(name: str, a: Fingerprint, b: Fingerprint) -> bool:
     """Whether two parts of the series `name` are sizes of one design. A left and a right hand are not."""
     measures: Iterable[tuple[float, float]] = zip((*sorted(a.size), a.volume), (*sorted(b.size), b.volume), strict=True)
-    if all(abs(first - second) <= STRICT.volume * first for first, second in measures):
+    if all(abs(first - second) <= SAME_SIZE * first for first, second in measures):
         return False
     return likeness(a, b) >= (ALIKE_BY_STANDARD if name.startswith("@") and ":" not in name else ALIKE)
 

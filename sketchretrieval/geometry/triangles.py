@@ -23,6 +23,26 @@ def joined(placed: Sequence[tuple[Mesh, np.ndarray]]) -> Mesh:
     return Mesh(np.concatenate([mesh.vertices for mesh in meshes]), faces.astype(np.int32))
 
 
+def welded(mesh: Mesh) -> Mesh:
+    """`mesh` with each point once, in the order in which its triangles first use them."""
+    points, numbers = distinct_rows(mesh.vertices)
+    faces = numbers[mesh.faces]
+    used, first = np.unique(faces, return_index=True)
+    order = used[np.argsort(first)]
+    numbers[order] = np.arange(len(order))
+    return Mesh(points[order], numbers[faces])
+
+
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct rows, and the number of each row among them: `np.unique` along an axis, several times faster."""
+    order = np.lexsort(rows.T)
+    ordered = rows[order]
+    new = np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]
+    numbers = np.empty(len(rows), np.intp)
+    numbers[order] = new.cumsum() - 1
+    return ordered[new], numbers
+
+
 def corners(mesh: Mesh) -> np.ndarray:
     """The lowest and the highest corner of the bounding box, as (2, 3)."""
     return np.array([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)])

@@ -1,45 +1,57 @@
 """Finding a new part's place among the stored ones: the shape that it is a copy of, and its size family."""
 
 import sqlite3
-from pathlib import PurePosixPath
+from dataclasses import replace
 
-from sketchretrieval.geometry import families
-from sketchretrieval.geometry.fingerprint import NAMESAKE, Fingerprint, same, tolerance
+from sketchretrieval.geometry import families, sameness, surface
+from sketchretrieval.geometry.fingerprint import ARRAYS, Fingerprint
 from sketchretrieval.store import records
-from sketchretrieval.store.schema import from_key
 
-COMPARED = 24  # Of the shapes of about the same size, the closest.
 NEIGHBOURS = 6  # The next smaller and the next larger parts of a series.
+MESH_VOLUME = 0.15  # The most that a coarse mesh's volume differs from its solid's.
+
+
+def copies_of(db: sqlite3.Connection, new: Fingerprint) -> list[tuple[int, bool]]:
+    """The shape that a part is a copy of, and whether that was described from an exact solid.
+
+    A solid that is new may be the source of several meshes, which were too coarse to be known as one; all are given.
+    """
+    longest = new.spread[0]
+    rows = db.execute(
+        "SELECT shape, exact FROM shapes"
+        " WHERE longest BETWEEN ?1 - ?4 AND ?1 + ?4 AND abs(middle - ?2) <= ?4 AND abs(shortest - ?3) <= ?4"
+        " AND (volume * ?5 = 0 OR abs(volume - ?5) <= iif(exact AND ?6, ?7, ?8) * ?5)"
+        " ORDER BY exact DESC, key != ?9, abs(longest - ?1) + abs(middle - ?2) + abs(shortest - ?3)",
+        (*new.spread, sameness.SPREAD * longest, new.volume, new.exact, sameness.VOLUME, MESH_VOLUME, new.key),
+    ).fetchall()
+    found = []
+    for shape, exact in rows:
+        if new.surface and (old := surface_of(db, shape)) and sameness.same(new.surface, old):
+            found.append((shape, bool(exact)))
+            if exact or not new.exact:
+                break
+    return found
 
 
 def copy_of(db: sqlite3.Connection, new: Fingerprint, file: str, digest: str) -> tuple[int, bool] | None:
-    """The shape that a part of `file` is a copy of, and whether that was described from an exact solid."""
-    longest, middle, shortest = sorted(new.size, reverse=True)
-    slack = NAMESAKE.size
-    rows = db.execute(
-        "SELECT shape, key, file, digest, exact FROM shapes"
-        " WHERE longest BETWEEN ?1 * (1 - ?4) AND ?1 / (1 - ?4) AND abs(middle - ?2) <= ?4 * ?1"
-        " AND abs(shortest - ?3) <= ?4 * ?1 AND (abs(volume - ?5) <= ?6 * max(volume, ?5) OR volume * ?5 = 0)"
-        " ORDER BY key != ?7, exact DESC,"
-        " abs(longest - ?1) + abs(middle - ?2) + abs(shortest - ?3) + ?1 * abs(volume - ?5) / (?5 + 1e-9) LIMIT ?8",
-        (longest, middle, shortest, slack, new.volume, NAMESAKE.volume, new.key, COMPARED),
-    ).fetchall()
-    rows.sort(key=lambda row: (not row[4], not namesakes(file, from_key(row[2]))))
-    for shape, key, origin, origin_digest, exact in rows:
-        if key == new.key:
-            return shape, bool(exact)
-        if from_key(origin) == file and origin_digest != digest:
-            continue  # The part before an edit, however small.
-        old = records.fingerprint(db, shape)
-        if same(new, old, tolerance(new, old, namesakes(file, from_key(origin)))):
+    longest = max(new.size)
+    query = "SELECT shape, exact FROM shapes WHERE longest BETWEEN ? AND ? ORDER BY exact DESC"
+    for shape, exact in db.execute(query, (0.97 * longest, 1.03 * longest)).fetchall():
+        if new.surface and (old := surface_of(db, shape)) and sameness.same(new.surface, old):
             return shape, bool(exact)
     return None
 
 
-def namesakes(first: str, second: str) -> bool:
-    """Whether two files are named like exports of one model."""
-    a, b = PurePosixPath(first.casefold()), PurePosixPath(second.casefold())
-    return a.stem == b.stem and a.suffix != b.suffix
+def surface_of(db: sqlite3.Connection, shape: int) -> surface.Surface | None:
+    """A shape's surface. An index from before surfaces were kept has none."""
+    if not db.execute("SELECT 1 FROM arrays WHERE shape = ? AND name = ?", (shape, surface.ARRAYS[0])).fetchone():
+        return None
+    return surface.Surface.from_arrays({name: records.array(db, shape, name) for name in surface.ARRAYS})
+
+
+def fingerprint(db: sqlite3.Connection, shape: int) -> Fingerprint:
+    """A shape's fingerprint, as it was stored."""
+    return replace(_picture(db, shape), surface=surface_of(db, shape))
 
 
 def families_near(db: sqlite3.Connection, series: str, shape: int, longest: float) -> set[int]:
@@ -54,8 +66,15 @@ def families_near(db: sqlite3.Connection, series: str, shape: int, longest: floa
         )
     }
     found = {family for other, family in neighbours if other == shape}
-    own = records.fingerprint(db, shape) if neighbours else None
+    own = _picture(db, shape) if neighbours else None
     for other, family in neighbours:
-        if own and family not in found and families.related(series, own, records.fingerprint(db, other)):
+        if own and family not in found and families.related(series, own, _picture(db, other)):
             found.add(family)
     return found
+
+
+def _picture(db: sqlite3.Connection, shape: int) -> Fingerprint:
+    """Without the surface, which families do not need."""
+    grid, (size, twist) = (records.array(db, shape, name) for name in ARRAYS)
+    key, exact, volume = db.execute("SELECT key, exact, volume FROM shapes WHERE shape = ?", (shape,)).fetchone()
+    return Fingerprint(key, bool(exact), volume, size, twist, grid)

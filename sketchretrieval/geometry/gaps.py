@@ -1,0 +1,100 @@
+"""How far points are from a surface, and the small move that lays them on it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from sketchretrieval.geometry.surface import REACH, Samples, Surface, above
+
+SIGHT = 0.01  # Of the diagonal: how far a point looks for the surface while it is being laid on it.
+FACING = 0.6  # The cosine of the angle past which two normals belong to different faces.
+_BATCH = 4096
+
+
+class Move(NamedTuple):
+    """A rotation (3, 3), and then a shift."""
+
+    turn: np.ndarray
+    shift: np.ndarray
+
+    def apply(self, samples: Samples) -> Samples:
+        """`samples` after the move."""
+        return Samples(samples.points @ self.turn.T + self.shift, samples.slack, samples.normals @ self.turn.T)
+
+    def inverse(self) -> "Move":
+        """The move back."""
+        return Move(self.turn.T, -self.shift @ self.turn)
+
+
+class _Pairs(NamedTuple):
+    """Points, each with a triangle near it."""
+
+    point: np.ndarray
+    height: np.ndarray  # Signed, above the triangle's patch or else its plane.
+    normal: np.ndarray
+    beside: np.ndarray  # How far the point is from lying over the triangle.
+    allowed: np.ndarray  # The height that the true surface may have there.
+    excess: np.ndarray
+
+
+def excesses(samples: Samples, surface: Surface, precision: float) -> np.ndarray:
+    """By how much each sample is further from `surface` than its slack and the facets explain. Far ones are infinite."""
+    found = np.full(len(samples.points), np.inf)
+    for start in range(0, len(found), _BATCH):
+        points, slack, normals = (array[start : start + _BATCH] for array in samples)
+        pairs = _pairs(points, surface, slack + precision)
+        # The wall of a pocket is no facet of the face around it, however shallow it is.
+        cosines = abs(np.einsum("ij,ij->i", pairs.normal, normals[pairs.point]))
+        facing = (cosines > FACING) | ~normals.any(axis=1)[pairs.point]
+        np.minimum.at(found, start + pairs.point[facing], pairs.excess[facing])
+    return found - samples.slack
+
+
+def refined(move: Move, probes: Samples, surface: Surface, precision: float) -> Move:
+    """`move`, corrected to lay `probes` on `surface`: Gauss-Newton steps that trust stray points less and less."""
+    sight = scale = SIGHT * surface.diagonal
+    for _ in range(10):
+        points, slack, normals = move.apply(probes)
+        pairs = _pairs(points, surface, sight)
+        cosines = abs(np.einsum("ij,ij->i", pairs.normal, normals[pairs.point]))
+        cost = abs(pairs.height) + np.maximum(pairs.beside, 0) + scale * (1 - cosines)
+        order = np.lexsort((cost, pairs.point))
+        order = order[cosines[order] > FACING]
+        best = order[np.diff(pairs.point[order], prepend=-1) > 0]
+        point, height, normal = pairs.point[best], pairs.height[best], pairs.normal[best]
+        allowed = pairs.allowed[best] + slack[point] + precision / 4
+        if (abs(height) <= allowed).all():
+            break
+        weights = (allowed**2 + scale**2 + height**2) ** -0.5
+        rows = np.c_[np.cross(points[point], normal) / surface.diagonal, normal] * weights[:, None]
+        step = np.linalg.lstsq(rows, -height * weights, rcond=1e-5)[0]
+        turn = Rotation.from_rotvec(step[:3] / surface.diagonal).as_matrix()
+        move = Move(turn @ move.turn, turn @ move.shift + step[3:])
+        if scale < precision and abs(step).max() < precision / 10:
+            break
+        scale = min(scale / 2, max(scale / 30, abs(step).max()))
+        sight = min(sight, 10 * abs(step).max() + REACH * surface.diagonal / 2)
+    return move
+
+
+def _pairs(points: np.ndarray, surface: Surface, margin: np.ndarray | float) -> _Pairs:
+    point, triangle = surface.tree.near(points, margin)
+    planes = surface.planes.take(triangle, axis=0)
+    inside = np.einsum("pij,pj->ip", planes, np.c_[points, np.ones(len(points))].take(point, axis=0))
+    rows, bulges = surface.patches.rows[triangle], surface.bulges[triangle]
+    # A patch goes on past its triangles, to its curved edges. Of a sheet only the facets tell where those are.
+    reach = np.where((rows >= 0) & (surface.volume > 0), np.maximum(REACH * surface.diagonal, bulges), bulges)
+    beside = -inside[:3].min(axis=0)
+    close = np.maximum(beside, abs(inside[3])) <= reach + np.broadcast_to(margin, len(points))[point]
+    point, triangle, rows, reach, beside, inside = (
+        x[..., close] for x in (point, triangle, rows, reach, beside, inside)
+    )
+    # A mesh's vertices lie on the true surface, which can leave it only between them.
+    shares = np.clip(inside[:3] / surface.heights[triangle].T, 0, 1)
+    allowed = bulges[close] * np.clip(3 - 3 * ((shares / shares.sum(axis=0)) ** 2).sum(axis=0), 0, 1)
+    height, normal, exact = inside[3], surface.normals[triangle], rows >= 0
+    height[exact], normal[exact] = above(surface.patches.table[rows[exact]], points[point[exact]])
+    allowed[exact] = surface.flaws[triangle[exact]]
+    excess = np.maximum(abs(height) - allowed, beside - np.where(exact, reach, allowed))
+    return _Pairs(point, height, normal, beside, allowed, excess)

@@ -1,0 +1,207 @@
+"""A part's surface as the test of sameness sees it: triangles, and how far the true surface may lie from each.
+
+A solid's triangle stands for its *patch*, the exact surface of its face. A row of the table of patches is a point
+(3), an axis (3) and a profile (a, b, c, round) in the distance `r` from the axis and the height `z` along it: the line
+a r + b z = c for a plane, cylinder or cone, or if `round` the circle of radius c about (a, 0) for a sphere or torus.
+A triangle with no patch, of a mesh or of a freeform face, is known only as well as the angles to its neighbours tell.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchretrieval.geometry import triangles
+from sketchretrieval.geometry.boxes import BoxTree
+from sketchretrieval.parts import Mesh, Patches
+
+SMOOTH = np.radians(
+    40
+)  # Triangles that meet at a smaller angle may be facets of one curved face. An octagon's are not.
+BULGE = 0.4  # An arc leaves its chord by an eighth of its width times its angle; uneven facets need a margin.
+COARSEST = 0.03  # The most that a facet may leave its surface, of the diagonal.
+REACH = 1 / 200  # The most that a patch may lie from its triangles, of the diagonal.
+ARRAYS = ("surface points", "surface triangles", "surface patches", "surface measures")
+
+
+class Samples(NamedTuple):
+    """Points (n, 3), how far each may be from the true surface, and its normal there, which is zero if unknown."""
+
+    points: np.ndarray
+    slack: np.ndarray
+    normals: np.ndarray
+
+
+class Moments(NamedTuple):
+    """The radii of gyration along the principal axes, longest first, and those axes as the rows of a rotation."""
+
+    spread: np.ndarray
+    axes: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """`mesh` and `patches` are measured from `centre`, the centroid. `volume` is the kernel's, and 0 for a mesh."""
+
+    mesh: Mesh
+    patches: Patches
+    centre: np.ndarray
+    precision: float  # Millimetres by which rounding may have moved a point.
+    volume: float
+
+    @classmethod
+    def of(cls, mesh: Mesh, patches: Patches | None = None, volume: float = 0.0) -> "Surface":
+        """Of a mesh, or with `patches` and `volume` of the solid that it was made from."""
+        mesh = Mesh(np.asarray(mesh.vertices, float), np.asarray(mesh.faces))
+        diagonal, centre = np.linalg.norm(np.ptp(mesh.vertices, axis=0)), np.array(triangles.centre(mesh))
+        if patches is None:  # Files hold single precision, or as few as three decimals.
+            precision = min(1e-3, 1e-4 * diagonal) + 5e-6 * diagonal + 3e-7 * np.abs(mesh.vertices).max()
+            patches = Patches(np.zeros((0, 10)), np.full(len(mesh.faces), -1))
+        else:
+            precision = min(1e-4, 1e-5 * diagonal) + 5e-7 * diagonal
+        vertices, faces = triangles.welded(mesh)
+        table = patches.table - np.r_[centre, np.zeros(7)]
+        return cls(Mesh(vertices - centre, faces), Patches(table, patches.rows), centre, float(precision), volume)
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """For storing. Differences, with the bytes of each rank together, compress to about half."""
+        points = np.ascontiguousarray(self.mesh.vertices.T, "<f4")
+        corners = np.diff(np.vstack([self.mesh.faces.T, self.patches.rows]), prepend=0).astype("<i4", order="C")
+        points, corners = (np.moveaxis(array[..., None].view(np.uint8), -1, 0) for array in (points, corners))
+        measures = np.r_[self.centre, self.precision, self.volume]
+        return dict(zip(ARRAYS, (points, corners, self.patches.table, measures), strict=True))
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Surface":
+        """The reverse of `arrays`."""
+        points, corners, table, measures = (arrays[name] for name in ARRAYS)
+        points, corners = (np.moveaxis(array, 0, -1).copy() for array in (points, corners))
+        columns = corners.view("<i4")[..., 0].cumsum(axis=1)
+        mesh = Mesh(points.view("<f4")[..., 0].T.astype(float), columns[:3].T)
+        return cls(mesh, Patches(table, columns[3]), measures[:3], *measures[3:].tolist())
+
+    @cached_property
+    def diagonal(self) -> float:
+        """Of the bounding box."""
+        return float(np.linalg.norm(np.ptp(self.mesh.vertices, axis=0)))
+
+    @cached_property
+    def corners(self) -> np.ndarray:
+        """(m, 3, 3): each triangle's points."""
+        return self.mesh.vertices[self.mesh.faces]
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        """Of each triangle."""
+        return np.linalg.norm(self._area_vectors, axis=1)
+
+    @cached_property
+    def normals(self) -> np.ndarray:
+        """Of each triangle; zero for one that has no area."""
+        return self._area_vectors / np.maximum(self.areas, 1e-300)[:, None]
+
+    @cached_property
+    def moments(self) -> Moments:
+        """How the area lies about the centre."""
+        points = np.concatenate([self.corners, self.corners.sum(axis=1, keepdims=True)], axis=1)
+        weighted = (points * np.sqrt(self.areas / (12 * max(self.areas.sum(), 1e-300)))[:, None, None]).reshape(-1, 3)
+        values, vectors = np.linalg.eigh(weighted.T @ weighted)
+        axes = vectors.T[::-1]
+        return Moments(np.sqrt(np.maximum(values[::-1], 0)), axes * np.sign(np.linalg.det(axes)))
+
+    @cached_property
+    def heights(self) -> np.ndarray:
+        """(m, 3): how far each corner is from the side that faces it."""
+        return 2 * self.areas[:, None] / np.maximum(np.linalg.norm(self._sides, axis=2), 1e-300)
+
+    @cached_property
+    def planes(self) -> np.ndarray:
+        """(m, 4, 4): times (x, y, z, 1), how far a point is inside each side of a triangle, and above it."""
+        inward = np.cross(self.normals[:, None], self._sides)
+        inward /= np.maximum(np.linalg.norm(inward, axis=2, keepdims=True), 1e-300)
+        normals = np.concatenate([inward, self.normals[:, None]], axis=1)
+        offsets = -np.einsum("mij,mij->mi", normals, self.corners[:, [1, 2, 0, 0]])
+        offsets[self.areas == 0] = -np.inf
+        return np.dstack([normals, offsets])
+
+    @cached_property
+    def bulges(self) -> np.ndarray:
+        """How far the true surface may leave each triangle, going by the angles to its neighbours."""
+        ends = np.sort(np.stack([np.roll(self.mesh.faces, shift, axis=1).ravel() for shift in (1, 2)]), axis=0)
+        sides = ends[0].astype(np.int64) * len(self.mesh.vertices) + ends[1]
+        order = np.argsort(sides)
+        shared = np.flatnonzero(np.diff(sides[order]) == 0)
+        pairs = np.stack([order[shared], order[shared + 1]])
+        angles = np.arccos(np.clip(np.einsum("ij,ij->i", *self.normals[pairs // 3]), -1, 1))
+        pairs, angles = pairs[:, angles < SMOOTH], angles[angles < SMOOTH]
+        bulges = np.zeros(len(self.areas))
+        np.maximum.at(
+            bulges, (pairs // 3).ravel(), np.tile(BULGE * angles * self.heights.ravel()[pairs].min(axis=0), 2)
+        )
+        np.maximum.at(bulges, (pairs // 3).ravel(), bulges[pairs[::-1] // 3].ravel())
+        return np.minimum(bulges, COARSEST * self.diagonal)
+
+    @cached_property
+    def flaws(self) -> np.ndarray:
+        """For each triangle, how far the edges of its face stray from its patch, as those of imported solids do."""
+        flaws, exact = np.zeros(len(self.patches.table) + 1), np.flatnonzero(self.patches.rows >= 0)
+        rows = np.repeat(self.patches.rows[exact], 3)
+        np.maximum.at(flaws, rows, abs(above(self.patches.table[rows], self.corners[exact].reshape(-1, 3))[0]))
+        return flaws[self.patches.rows]
+
+    @cached_property
+    def samples(self) -> Samples:
+        """Every vertex, and then the middle of every triangle, laid on its patch."""
+        vertices, exact = self.mesh.vertices, self.patches.rows >= 0
+        middles = self.corners.mean(axis=1)
+        normals = (
+            self.normals * (self.bulges < self.precision)[:, None] * (self.heights > self.precision).all(1)[:, None]
+        )
+        height, normals[exact] = above(self.patches.table[self.patches.rows[exact]], middles[exact])
+        middles[exact] -= height[:, None] * normals[exact]
+        strays = np.zeros(len(vertices))
+        np.maximum.at(strays, self.mesh.faces.ravel(), np.repeat(self.flaws, 3))
+        slack = np.r_[strays, np.where(exact, self.flaws, self.bulges)]
+        return Samples(np.r_[vertices, middles], slack, np.r_[np.zeros_like(vertices), normals])
+
+    @cached_property
+    def tree(self) -> BoxTree:
+        """Of boxes that hold the true surface of each triangle."""
+        margin = np.where(self.patches.rows >= 0, REACH * self.diagonal, self.bulges)[:, None]
+        return BoxTree(self.corners.min(axis=1) - margin, self.corners.max(axis=1) + margin)
+
+    @cached_property
+    def _area_vectors(self) -> np.ndarray:
+        return triangles.area_vectors(self.mesh)
+
+    @property
+    def _sides(self) -> np.ndarray:
+        return self.corners[:, [2, 0, 1]] - self.corners[:, [1, 2, 0]]
+
+
+def above(patches: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The signed distance of each of `points` from its row of `patches`, and the direction in which that grows."""
+    offsets, axes, (a, b, c, is_round) = points - patches[:, :3], patches[:, 3:6], patches[:, 6:].T
+    z = np.einsum("ij,ij->i", offsets, axes)
+    outward = offsets - z[:, None] * axes
+    r = np.sqrt(np.einsum("ij,ij->i", outward, outward))
+    tube = np.maximum(np.hypot(r - a, z), 1e-300)
+    distances = np.where(is_round, tube, a * r + b * z) - c
+    a, b = np.where(is_round, (r - a) / tube, a), np.where(is_round, z / tube, b)
+    return distances, outward * (a / np.maximum(r, 1e-300))[:, None] + b[:, None] * axes
+
+
+def placed(placements: list[tuple[Patches, np.ndarray]]) -> Patches:
+    """The patches of several meshes, each under its 4 x 4 transform. Those that are stretched lose theirs."""
+    tables, rows, start = [], [], 0
+    for (table, own), matrix in placements:
+        scale = abs(np.linalg.det(matrix[:3, :3])) ** (1 / 3)
+        turn = matrix[:3, :3] / scale
+        lengths = np.c_[np.where(table[:, 9], scale, 1), np.tile([1, scale, 1], (len(table), 1))]
+        points = table[:, :3] @ matrix[:3, :3].T + matrix[:3, 3]
+        tables.append(np.c_[points, table[:, 3:6] @ turn.T, table[:, 6:] * lengths])
+        rows.append(np.where((own >= 0) & (abs(turn @ turn.T - np.eye(3)).max() < 1e-9), own + start, -1))
+        start += len(table)
+    return Patches(np.concatenate(tables), np.concatenate(rows))
