@@ -39,7 +39,7 @@ class _Pairs(NamedTuple):
 
 
 def excesses(samples: Samples, surface: Surface, precision: float) -> np.ndarray:
-    """By how much each sample is further from `surface` than its slack and the facets explain. Far ones are infinite."""
+    """By how much each sample is further from `surface` than its slack and the facets explain; far is infinite."""
     found = np.full(len(samples.points), np.inf)
     for start in range(0, len(found), _BATCH):
         points, slack, normals = (array[start : start + _BATCH] for array in samples)
