@@ -14,7 +14,7 @@ from sketchretrieval.render.views import CAMERAS, KINDS, SEE_THROUGH
 # For each kind of view, how alike two orientation maps are when they show the same picture. Straight-on views are
 # drawn most often, so a few small holes must tell them apart.
 _SAME = np.array([0.997, 0.985, 0.975, 0.975, 0.975])[KINDS]
-_SYMMETRIC = 0.998
+_SYMMETRIC = 0.98  # The straight-on views are drawn regardless, and at a slant a difference this small is lost.
 
 
 class Distinct(NamedTuple):

@@ -26,12 +26,11 @@ def originals(same: np.ndarray) -> np.ndarray:
 @cache
 def _moves() -> tuple[np.ndarray, np.ndarray]:
     """For each of a cube's 48 symmetries and each view, the view and orientation that show the part so moved."""
-
-    def keys(cameras: np.ndarray) -> list[tuple[int, ...]]:
-        rounded = np.rint(cameras.reshape(-1, 6) * 1000).astype(int)
-        return [*map(tuple, np.column_stack([KINDS, rounded]).tolist())]
-
-    known = {key: (view, t) for t in range(TURNS) for view, key in enumerate(keys(turn_matrix(t) @ CAMERAS[:, :2]))}
     cube = [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
-    moves = np.array([[known.get(key, (view, 0)) for view, key in enumerate(keys(CAMERAS[:, :2] @ g))] for g in cube])
-    return moves[..., 0], moves[..., 1]
+    moved = CAMERAS @ np.array(cube)[:, None]
+    # The direction of sight names the view, since opposite views are mirror images in their first two rows.
+    view = (moved[:, :, 2] @ CAMERAS[:, 2].T + (KINDS[:, None] == KINDS)).argmax(axis=2)
+    turned = np.array([turn_matrix(turn) for turn in range(TURNS)]) @ CAMERAS[:, None, :2]
+    errors = np.abs(turned[view] - moved[:, :, None, :2]).sum(axis=(3, 4))
+    # An oblique view recedes unequally across and down, so some symmetries take it to no other.
+    return np.where(errors.min(axis=2) < 1e-3, view, np.arange(len(KINDS))), errors.argmin(axis=2)
