@@ -42,9 +42,9 @@ def matched_lines(array: Arrays, pose: Pose, size: int = SIZE) -> np.ndarray:
     return lines.draw(preview.load(array), _camera(array, pose), size)
 
 
-def locate(array: Arrays, pose: Pose, points: np.ndarray) -> np.ndarray:
+def locate(array: Arrays, pose: Pose, points: np.ndarray, spin: tuple[float, float] = (0.0, 0.0)) -> np.ndarray:
     """Where (n, 3) points, in the millimetres of the part's file, fall on its thumbnail, from 0 to 1."""
-    across = _camera(array, pose)[:2].T
+    across = _camera(array, pose, spin)[:2].T
     scale, offset = fit(preview.load(array).vertices @ across)
     placement = array("placement")
     return ((points @ placement[:, :3].T + placement[:, 3]) @ across * scale + offset + 0.5) / SIZE
