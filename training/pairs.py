@@ -131,7 +131,7 @@ def _cameras(rng: np.random.Generator, model: Model, free: bool, kind: int) -> t
 def _lines(model: Model, camera: np.ndarray, hidden: bool, perspective: float = 0.0, blur: float = 0.0) -> np.ndarray:
     points = camera.astype(np.float32) @ model.vertices.T
     points[:2] /= 1 + np.float32(perspective) * points[2]
-    raster = rasterise(model, place(points, SIZE), camera[2], SIZE)
+    raster = rasterise(model, place(points, SIZE), camera, SIZE)
     kinds = lines.classify(raster)
     if blur:
         kinds = pen.simplified(kinds, raster.face != EMPTY, blur)
