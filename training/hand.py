@@ -115,7 +115,7 @@ def _stroke(
     """Draw a line in stretches, each with its own drift and a real wobble, lifting the pen between some."""
     first, drift, dash = 0, 0j, rng.integers(3, 7)
     while first < len(line) - 1:
-        last = min(first + rng.integers(25, 130), len(line) - 1)
+        last = min(first + int(rng.integers(25, 130)), len(line) - 1)
         span, chord = last - first, line[last] - line[first]
         error = 2.4 * slop * min(1.0, 0.3 + span / 60)
         lifted = first == 0 or rng.random() > joined + 0.3

@@ -126,7 +126,7 @@ def _images(
     while len(order):
         margin = int(margins[order[0]])
         batch, order = np.split(order, [_PIXELS // (size * (size - 2 * margin)) + 1])
-        lying = points[batch] - np.float32([[0], [margin], [0]])
+        lying = points[batch] - np.array([[0], [margin], [0]], np.float32)
         drawn = ink(rasterise(model, lying, cameras[batch], size, size - 2 * margin, among[batch]))
         flat[batch, margin : size - margin] = drawn
     flat[tall] = flat[tall].swapaxes(1, 2)

@@ -11,6 +11,7 @@ EMPTY = -1
 WIRE = -2
 FAR = 1e9
 _SLACK = 1e-3  # Pixels. A pixel's centre this near to an edge is inside, whichever way the edge was rounded.
+_CORNERS = np.arange(3, dtype=np.int32)[:, None]
 _PROBES = np.linspace(0, 1, 5, dtype=np.float32)[:, None]
 
 
@@ -30,7 +31,7 @@ def project(model: Model, cameras: np.ndarray, size: int, framed: bool = True) -
 
 def place(points: np.ndarray, size: int, framed: bool = True) -> np.ndarray:
     """Scale and centre (..., 3, n) camera coordinates as `sketch.frame.fit` does strokes."""
-    bounds = points if framed else np.float32([[-1, 1]] * 3)
+    bounds = points if framed else np.array([[-1, 1]] * 3, np.float32)
     low, high = bounds.min(axis=-1, keepdims=True), bounds.max(axis=-1, keepdims=True)
     scale = (size - 1 - 2 * MARGIN + _SLACK) / (high - low)[..., :2, :].max(axis=-2, keepdims=True).clip(1e-6)
     return points * scale + ((size - 1) / 2 - scale * (low + high) / 2)
@@ -57,10 +58,8 @@ def rasterise(
     x, y, z, rows, ux, uy, vx, vy, area, view, face = (
         values.take(kept, axis=-1) for values in (x, y, z, rows, ux, uy, vx, vy, area, view, face)
     )
-    right, down, ahead = cameras.astype(np.float32).reshape(-1, 3, 3).swapaxes(0, 1)
-    down = down - right * (down * right).sum(axis=1, keepdims=True) / (right * right).sum(axis=1, keepdims=True)
-    normals = unit(np.array([right, down, ahead])) @ model.normals.reshape(-1, 3).T
-    values = np.concatenate([z[None], normals.reshape(3, -1).take(3 * (view * faces + face) + [[0], [1], [2]], axis=1)])
+    normals = _square_axes(cameras) @ model.normals.reshape(-1, 3).T
+    values = np.concatenate([z[None], normals.reshape(3, -1).take(3 * (view * faces + face) + _CORNERS, axis=1)])
     u, v = (values[:, 1] - values[:, 0]) / area, (values[:, 2] - values[:, 0]) / area
     # Depth and normal on each triangle as a + b x + c y. The last plane is the background's.
     planes = np.zeros((3, 4, len(kept) + 1), np.float32)
@@ -81,6 +80,13 @@ def rasterise(
     surface[1:3] *= np.copysign(np.float32(1), -surface[3])
     np.abs(surface[3], out=surface[3])
     return Raster(shown, surface[0], slope, surface[1:])
+
+
+def _square_axes(cameras: np.ndarray) -> np.ndarray:
+    """The cameras' rights, downs and aheads, (3, n, 3). An oblique one's are made square, so that angles are true."""
+    axes = unit(cameras.astype(np.float32).reshape(-1, 3, 3).swapaxes(0, 1))
+    axes[1] = unit(axes[1] - axes[0] * (axes[0] * axes[1]).sum(axis=1, keepdims=True))
+    return axes
 
 
 def _nearest(
@@ -106,7 +112,7 @@ def _nearest(
     down += width
 
     # Each triangle is cut at its middle corner into two halves, which lie between two straight edges.
-    order = 4 * rows + np.int32([[0], [1], [2]])
+    order = 4 * rows + _CORNERS
     top, bottom = order.min(axis=0), order.max(axis=0)
     order = np.array([top, order[0] + order[1] + order[2] - top - bottom, bottom])
     corners, rows = (order & 3) * count + each, order >> 2
@@ -148,7 +154,7 @@ def _mark_wires(face: np.ndarray, x: np.ndarray, y: np.ndarray, top: np.ndarray)
         near[:-stride] |= covered[stride:]
     dx, dy = x[[1, 2, 0]] - x, y[[1, 2, 0]] - y
     lengths = np.maximum(np.abs(dx), np.abs(dy)).astype(np.int32)
-    longest = ((4 * lengths + np.int32([[0], [1], [2]])).max(axis=0) & 3) * len(top) + np.arange(len(top))
+    longest = ((4 * lengths + _CORNERS).max(axis=0) & 3) * len(top) + np.arange(len(top))
     x, y, dx, dy = (
         x.take(longest) + 0.5,
         y.take(longest) + 0.5 + top.astype(np.float32),

@@ -9,8 +9,8 @@ from sketchretrieval.render.raster import EMPTY, WIRE, project, rasterise
 from sketchretrieval.render.views import CORNER
 from sketchretrieval.sketch.frame import SIZE, fit, tilt_matrix, turn_matrix
 
-_STEEL = np.float32([176, 194, 216])
-_LIGHT = np.float32([-0.35, -0.6, 0.72])
+_STEEL = (176, 194, 216)
+_LIGHT = np.array([-0.35, -0.6, 0.72], np.float32)
 
 
 def resting_pose(array: Arrays) -> Pose:

@@ -1,8 +1,10 @@
 """Descriptors of windows on a view, for finding a feature inside a part."""
 
+from functools import cache
+
 import numpy as np
 
-from sketchretrieval.describe.orientation import CELL, DIRECTIONS, all_turned, fields, unit
+from sketchretrieval.describe.orientation import DIRECTIONS, all_turned, fields, unit
 from sketchretrieval.sketch.frame import TURNS
 
 SIZE = 192  # Of the line images that windows are cut from.
@@ -63,19 +65,24 @@ def describe(images: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _windows(ink: np.ndarray) -> np.ndarray:
     """Sliding windows, each shrunk to the ink in it, as a sketch is framed by its ink."""
-    size = SIZE // CELL
+    size, (across, down) = len(ink), _sliding(len(ink))
+    weights = ink.astype(np.float32)
+    inked = np.stack([across & (down @ weights > 0), down & (across @ weights.T > 0)], axis=1)
+    low, high = inked.argmax(axis=2), size - inked[:, :, ::-1].argmax(axis=2)
+    windows = np.column_stack([(low + high) / 2, (high - low).max(axis=1)])[inked[:, 0].any(axis=1)]
+    return np.unique(windows[windows[:, 2] >= min(6, windows[:, 2].max())], axis=0).astype(np.float32)
+
+
+@cache
+def _sliding(size: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each window, the columns and the rows of cells that it holds."""
     spans = [(0, size, 0, size)]
     for side in _SIDES:
         starts = np.linspace(0, size - side, round(3 * (size - side) / side) + 1).astype(int)
         spans += [(x, x + side, y, y + side) for x in starts for y in starts]
     left, right, top, bottom = np.array(spans).T[:, :, None]
     cells = np.arange(size)
-    across, down = (left <= cells) & (cells < right), (top <= cells) & (cells < bottom)
-    weights = ink.astype(np.float32)
-    inked = np.stack([across & (down @ weights > 0), down & (across @ weights.T > 0)], axis=1)
-    low, high = inked.argmax(axis=2), size - inked[:, :, ::-1].argmax(axis=2)
-    windows = np.column_stack([(low + high) / 2, (high - low).max(axis=1)])[inked[:, 0].any(axis=1)]
-    return np.unique(windows[windows[:, 2] >= min(6, windows[:, 2].max())], axis=0).astype(np.float32)
+    return (left <= cells) & (cells < right), (top <= cells) & (cells < bottom)
 
 
 def _spread(rows: np.ndarray) -> list[int]:
