@@ -15,7 +15,7 @@ _WAVES = 7  # The map keeps the cosine waves with fewer half-periods than this, 
 DIMENSIONS = DIRECTIONS * _WAVES * (_WAVES + 1) // 2
 
 _ANGLES = np.arange(DIRECTIONS) * np.pi / DIRECTIONS
-_BATCH = 8  # Keeps the work in the processor's cache.
+_BATCH = 4  # Keeps the work in the processor's cache.
 
 
 def fields(grey: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ _RIDGE = 0.085  # The same, averaged over the window.
 _VALLEY = 0.06  # Rise of n.v on either side.
 _WINDOW = 3
 _BREAK = np.float32(-1e3)
-_PIXELS = 50_000  # In a batch of views, which then stays in the processor's cache.
+_PIXELS = 35_000  # In a batch of views, which then stays in the processor's cache.
 _AROUND = np.array([camera(corner, (0, 0, 1)) for corner in ((3, 4, 5), (3, -4, -5), (-3, 4, -5), (-3, -4, 5))])
 
 

@@ -11,6 +11,7 @@ EMPTY = -1
 WIRE = -2
 FAR = 1e9
 _SLACK = 1e-3  # Pixels. A pixel's centre this near to an edge is inside, whichever way the edge was rounded.
+_CLAIMS = 1 << 19  # Made at a time, so that a part with hundreds of layers takes no more memory.
 _CORNERS = np.arange(3, dtype=np.int32)[:, None]
 _PROBES = np.linspace(0, 1, 5, dtype=np.float32)[:, None]
 
@@ -71,12 +72,14 @@ def rasterise(
     seen = seen.reshape(*cameras.shape[:-2], height, size)
     shown = np.append(face, EMPTY).astype(np.int32).take(seen, mode="wrap")
     _mark_wires(shown.reshape(-1, size), *wires)
-    surface, across, down = planes.take(seen, axis=2, mode="wrap")
-    slope = np.array([across[0], down[0]])
-    across *= np.arange(size, dtype=np.float32)
-    down *= np.arange(height, dtype=np.float32)[:, None]
+    # A plane's four numbers are fetched in the time of one when they lie together.
+    surface, across, down = planes.swapaxes(1, 2).take(seen, axis=1)
+    slope = np.array([across[..., 0], down[..., 0]])
+    across *= np.arange(size, dtype=np.float32).repeat(4).reshape(size, 4)
+    down *= np.arange(height, dtype=np.float32)[:, None, None]
     surface += across
     surface += down
+    surface = np.moveaxis(surface, -1, 0).copy()
     surface[1:3] *= np.copysign(np.float32(1), -surface[3])
     np.abs(surface[3], out=surface[3])
     return Raster(shown, surface[0], slope, surface[1:])
@@ -101,7 +104,7 @@ def _nearest(
     """For triangles with corners (3, n), the nearest at each pixel, or n.
 
     A triangle's claim to a pixel is one integer whose bits are its depth, the triangle and the pixel, so the least
-    claim wins. Claims rise evenly along a row, so they are a running sum. What overflows on the way comes back.
+    claim wins. Along a row, a triangle's claims rise evenly.
     """
     count, (views, height, width) = len(view), shape
     pixel_bits, triangle_bits = (views * height * width).bit_length(), count.bit_length()
@@ -132,15 +135,22 @@ def _nearest(
 
     lengths, across = right - left + 1, np.tile(across, 2).take(half)
     opening = (base + down * first).take(half) + np.tile(down, 2).take(half) * step[spans] + across * left
-    opening[1:] -= (opening + across * (right - left))[:-1]
-    claims = across.repeat(lengths)
-    claims[np.cumsum(lengths) - lengths] = opening
-    np.cumsum(claims, out=claims)
-    best = np.full(views * height * width, ((1 << 62) + (count << pixel_bits)), np.int64)
-    np.minimum.at(best, claims & ((1 << pixel_bits) - 1), claims)
+    best = np.full(views * height * width, (1 << 62) + (count << pixel_bits), np.int64)
+    pieces = int(lengths.sum()) // _CLAIMS + 1
+    for piece in range(pieces):
+        claims = _progressions(opening[piece::pieces], across[piece::pieces], lengths[piece::pieces])
+        np.minimum.at(best, claims & ((1 << pixel_bits) - 1), claims)
     best >>= pixel_bits
     best &= (1 << triangle_bits) - 1
     return best
+
+
+def _progressions(firsts: np.ndarray, steps: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Arithmetic progressions end to end, as one running sum. What overflows on the way comes back."""
+    terms, jumps = steps.repeat(lengths), firsts.copy()
+    jumps[1:] -= (firsts + steps * (lengths - 1))[:-1]
+    terms[np.cumsum(lengths) - lengths] = jumps
+    return np.cumsum(terms, out=terms)
 
 
 def _mark_wires(face: np.ndarray, x: np.ndarray, y: np.ndarray, top: np.ndarray) -> None:
