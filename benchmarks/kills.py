@@ -32,7 +32,7 @@ from sketchretrieval.search.index import Choice
 profiles, sketch = Library(*sys.argv[1:]).profiles, Sketch([[(0, 0), (1, 2)] * 500])
 for number in range(len(profiles.history("user")), 10**9):
     print(number, flush=True)
-    profiles.add("user", Choice(sketch, str(number), {}))
+    profiles.add("user", Choice(sketch, str(number)))
 """
 
 

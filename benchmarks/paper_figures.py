@@ -11,8 +11,8 @@ import FreeCAD
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from sketchretrieval.methods import papers
 from sketchretrieval.methods.liu import rings
+from sketchretrieval.methods.liu.descriptor import key_images
 from sketchretrieval.methods.record import describe
 from sketchretrieval.methods.zhang import outline, strength
 from sketchretrieval.methods.zhang.skeleton import skeletons
@@ -79,7 +79,7 @@ def representatives(meshes: dict[str, Mesh], across: int = 8) -> Image.Image:
     sheet = Image.new("RGB", (across * (SIZE + 8), 20 * SIZE), "white")
     top = 0
     for name in ("sphere", "pin", "bracket"):
-        images = papers.key_images(describe(meshes[name]).__getitem__)
+        images = key_images(describe(meshes[name]).__getitem__)
         ImageDraw.Draw(sheet).text((4, top + 4), f"{name}: {len(images)}", "black", FONT)
         for place, image in enumerate(images):
             down, right = divmod(place, across)

@@ -2,19 +2,17 @@
 
 import sqlite3
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sketchretrieval.indexing import derived
 from sketchretrieval.library.library import Library
 from sketchretrieval.methods import rankers
 from sketchretrieval.methods.record import TABLES
 from sketchretrieval.search.index import Hits
 from sketchretrieval.search.nearest import Table, merge
-from sketchretrieval.search.products import Queries
+from sketchretrieval.search.query import Query, Scope
 from sketchretrieval.sketch.sketch import Sketch
 from sketchretrieval.store import packs, records
 from sketchretrieval.store.catalogue import Row
@@ -69,16 +67,16 @@ class Exhaustive:
         self._index: Snapshot = library.index
         self._store = Store(library.home.store_of(library.folder))
         self._held: dict[tuple[str, int], Table] | None = {} if held else None
-        self._words = partial(derived.words, self._index, library.home, self._store.folder)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._index, name)
 
     def top_ten(self, sketch: Sketch) -> set[int]:
-        return {ranked.shape for ranked in rankers.rank(self, sketch, 10, words=self._words)}
+        query = Query(sketch)
+        return {ranked.shape for ranked in rankers.ranker_for(query)(self, query, Scope(10))}
 
     def nearest(self, name: str, queries: np.ndarray, count: int, among: np.ndarray | None = None) -> Hits:
-        prepared, found = Queries.of(queries), []
+        prepared, found = queries.astype(np.float32), []
         for start in range(0, len(self.shapes), 2000):
             shapes = self.shapes[start : start + 2000]
             table = (self._held or {}).get((name, start))

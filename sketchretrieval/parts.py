@@ -32,6 +32,8 @@ class Facts:
     author: str = ""
     licence: str = ""
     uses: tuple[tuple[str, str], ...] = ()  # Components as (file, object); file is relative to this file's folder.
+    named: bool = False  # The label was chosen by someone, though it equals `object`.
+    main: bool = True  # It is what its file is about, and not one of several things in it.
 
 
 class Patches(NamedTuple):
@@ -63,12 +65,15 @@ class Part(Facts):
 
     @property
     def path(self) -> Path:
+        """Where its file is."""
         return self.root / self.file
 
     @property
     def name(self) -> str:
         """An object that was never renamed, such as "Body" or "Cut002", is better known by its file."""
-        return self.path.stem if self.label == self.object and not self.document else self.label
+        if self.named or self.label != self.object or self.document:
+            return self.label
+        return self.path.stem if self.main else f"{self.path.stem} ({self.label})"
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,13 @@ from concurrent.futures import Future
 import pytest
 
 from sketchretrieval import InputError, Library
-from sketchretrieval.indexing import derived
 from sketchretrieval.indexing.workers import Refused
 from sketchretrieval.library import folder as engine
 from tests.library.shapes import OUTLINES, part, save
 
 
 class Inline:
-    """Runs the real jobs in this process, which spares each update the start of a Python.
-
-    It leaves out the last one, which only does ahead of time what a search would do when it needs it.
-    """
+    """Runs the real jobs in this process, which spares each update the start of a Python."""
 
     def __init__(self, size):
         self.size = size
@@ -21,7 +17,7 @@ class Inline:
     def submit(self, limits, job, *arguments):
         future = Future()
         try:
-            future.set_result([] if job is derived.complete else job(*arguments))
+            future.set_result(job(*arguments))
         except InputError as error:
             future.set_exception(Refused(str(error)))
         return future

@@ -3,13 +3,16 @@
 import argparse
 import io
 import json
+import logging
 import os
 import re
 import sys
 import time
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from sketchretrieval.library.folder import Summary
     from sketchretrieval.library.library import Library
     from sketchretrieval.parts import Match
+    from sketchretrieval.search.query import Query
 
 T = TypeVar("T")
 
@@ -34,9 +38,12 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         options = _parser().parse_args(argv)
+        logging.basicConfig(format="%(name)s: %(message)s")
+        logging.getLogger("sketchretrieval").setLevel(logging.DEBUG if options.verbose else logging.WARNING)
         from sketchretrieval.library.library import Library
 
         library = Library(options.folder, options.home, shared=options.shared)
+        library.progress = partial(_progress, unit="parts")
         try:
             options.run(library, options)
         finally:
@@ -61,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="sketchretrieval", description="Find the parts of a CAD library from a rough sketch.")
     parser.add_argument("--home", metavar="DIR", help="keep indexes and profiles here instead of in FreeCAD's folders")
     parser.add_argument("--shared", metavar="DIR", default=True, help="use the index exported to DIR, read-only")
+    parser.add_argument("--verbose", action="store_true", help="say on standard error what is being done")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, run: Callable[..., None], *shared: str) -> argparse.ArgumentParser:
@@ -71,6 +79,9 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument("--json", action="store_true", help="print JSON and nothing else")
         if "user" in shared:
             sub.add_argument("--user", metavar="NAME", required=name == "learn", help="the profile to use")
+        if "fold" in shared:
+            sub.add_argument("--fold", action="store_true", help="count the sizes of one family as one result")
+        sub.add_argument("--verbose", action="store_true", default=argparse.SUPPRESS, help=argparse.SUPPRESS)
         if "jobs" in shared:
             sub.add_argument("--jobs", metavar="N", type=_positive, help="worker processes (default: one a core)")
         return sub
@@ -88,16 +99,19 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--time-limit", metavar="SECONDS", type=_positive, help="for one file")
     sub.add_argument("--memory-limit", metavar="MB", type=_positive, help="for one file")
 
-    sub = command("search", _search, "json", "user")
+    sub = command("search", _search, "json", "user", "fold")
     sub.add_argument(
-        "queries", metavar="SKETCH", nargs="+", help="a picture, an SVG, .ndjson strokes, or a CAD or mesh file"
+        "queries",
+        metavar="SKETCH",
+        nargs="*",
+        help="a picture, an SVG, DXF or PDF, .ndjson strokes, or a CAD or mesh file",
     )
     sub.add_argument("--page", metavar="N", type=_positive, help="the page of a PDF that has several")
     sub.add_argument("--top", metavar="K", type=_positive, default=10, help="matches for each query (default: 10)")
     sub.add_argument(
         "--method", metavar="NAME", default="fused", help="fused (default), words, skeleton or another cue"
     )
-    sub.add_argument("--words", metavar="TEXT", default="", help="only parts with these words in label, name or folder")
+    sub.add_argument("--words", metavar="TEXT", default="", help="only parts that fit these words and sizes")
     sub.add_argument("--min-size", metavar="MM", type=float, help="only parts whose longest side is at least this")
     sub.add_argument("--max-size", metavar="MM", type=float, help="only parts whose longest side is at most this")
 
@@ -153,17 +167,22 @@ def _status(library: "Library", options: argparse.Namespace) -> None:
 def _search(library: "Library", options: argparse.Namespace) -> None:
     """find the parts that look like each query"""
     from sketchretrieval.search.filters import Filters
+    from sketchretrieval.search.query import Query
 
-    queries = [query for path in options.queries for query in _queries(library, path, options.page)]
     filters = Filters(options.words, options.min_size, options.max_size)
-    for name, find in queries:
+    if not (options.queries or filters):
+        raise InputError("search needs a SKETCH, or --words")
+    base = Query(None, None, filters, options.top, options.method, options.user, fold=options.fold)
+    queries = [query for path in options.queries for query in _queries(library, base, path, options.page)]
+    for name, query in queries or [(options.words, base)]:
 
-        def timed(find: Callable[..., list["Match"]] = find) -> tuple[list["Match"], float]:
+        def timed(query: Query = query) -> tuple[list["Match"], float]:
             start = time.perf_counter()
-            matches = find(options.top, method=options.method, user=options.user, filters=filters)
-            return matches, 1000 * (time.perf_counter() - start)
+            return library.find(query), 1000 * (time.perf_counter() - start)
 
         matches, ms = _on_index(library, timed)
+        if not matches and (blocking := library.blocking(filters)):
+            _tell(f"No part passes the filter {blocking!r}.")
         if not all(library.is_current(match.part) for match in matches) and STALE not in library.notices:
             library.notices.append(STALE)
         if options.json:
@@ -175,19 +194,18 @@ def _search(library: "Library", options: argparse.Namespace) -> None:
             print(_plain(f"{place:4}  {match.score:.2f}  {match.part.name}  {match.part.file}{also}"))
 
 
-def _queries(library: "Library", path: str, page: int | None) -> Iterator[tuple[str, Callable[..., list["Match"]]]]:
-    """The name of each query in a file, and the search for it."""
+def _queries(library: "Library", base: "Query", path: str, page: int | None) -> Iterator[tuple[str, "Query"]]:
+    """The name of each query in a file, and the query."""
     from sketchretrieval.cad.read import formats
-    from sketchretrieval.library import models
     from sketchretrieval.sketch import files
     from sketchretrieval.sketch.sketch import Sketch
 
     suffix = Path(path).suffix.lower()
     if suffix in formats.SUFFIXES:
-        yield path, partial(library.similar, models.record_of(path, library.limits))
+        yield path, replace(base, model=library.arrays(path))
         return
     for number, sketch in enumerate(Sketch.load_all(path, page), 1):
-        yield f"{path}:{number}" if suffix in files.NDJSON else path, partial(library.search, sketch)
+        yield f"{path}:{number}" if suffix in files.NDJSON else path, replace(base, sketch=sketch)
 
 
 def _fields(match: "Match") -> dict[str, object]:
@@ -213,11 +231,11 @@ def _learn(library: "Library", options: argparse.Namespace) -> None:
     def learn() -> None:
         by_file = defaultdict(list)
         for part in library.parts:
-            by_file[part.file].append(part)
+            by_file[_composed(part.file)].append(part)
         choices = []
         for number, (sketch, fields) in enumerate(labelled, 1):
-            parts = by_file.get(str(fields.get("file")).replace("\\", "/").removeprefix("./"), [])
-            parts = [part for part in parts if fields.get("object", part.object) == part.object]
+            parts = by_file.get(_composed(fields.get("file")).replace("\\", "/").removeprefix("./"), [])
+            parts = [part for part in parts if _composed(fields.get("object", part.object)) == _composed(part.object)]
             if not parts:
                 cause = f"{fields['file']} is no part of the library" if "file" in fields else 'it has no "file"'
                 raise InputError(f"{options.labelled}: drawing {number}: {cause}")
@@ -226,6 +244,11 @@ def _learn(library: "Library", options: argparse.Namespace) -> None:
 
     _on_index(library, learn)
     print(_plain(f"{options.user} has learned from {len(labelled)} sketches."))
+
+
+def _composed(name: object) -> str:
+    """macOS stores an umlaut as two characters, and people type it as one."""
+    return unicodedata.normalize("NFC", str(name))
 
 
 def _evaluate(library: "Library", options: argparse.Namespace) -> None:
@@ -275,12 +298,12 @@ def _summarise(summary: "Summary", as_json: bool, **more: str) -> None:
     print(f"{summary.parts} parts{distinct} in {summary.files} files, {len(summary.skipped)} skipped{status}.")
 
 
-def _progress(done: int, total: int, seconds_left: float | None) -> None:
+def _progress(done: int, total: int, seconds_left: float | None, unit: str = "files") -> None:
     """A bar on a terminal, and a line for each tenth elsewhere."""
     terminal = sys.stderr.isatty()
     if total and (terminal or 10 * done // total > 10 * max(done - 1, 0) // total):
         left = "" if seconds_left is None or done == total else f", {timedelta(seconds=round(seconds_left))} left"
-        line = f"[{'#' * (BAR * done // total):{BAR}}] {done}/{total} files{left}"
+        line = f"[{'#' * (BAR * done // total):{BAR}}] {done}/{total} {unit}{left}"
         print(
             f"\r{line:70}" if terminal else line,
             end="" if terminal and done < total else "\n",

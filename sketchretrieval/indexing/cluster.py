@@ -6,12 +6,14 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from sketchretrieval.errors import InputError
+from sketchretrieval.indexing.changes import READER
 from sketchretrieval.indexing.workers import Limits, Workers, cores
-from sketchretrieval.methods import record
+from sketchretrieval.methods.record import KEYS
 
 T = TypeVar("T")
 
 CONNECT_SECONDS = 10
+VERSION = " ".join([READER, *KEYS.values()])
 
 _local = threading.Lock()
 _workers: list[Workers] = []  # On each Dask worker: the processes that keep a crash or a hang away from it.
@@ -43,7 +45,7 @@ class Cluster:
             except Exception as error:  # Dask's own: a lost scheduler, or a job that outlived too many workers.
                 answer.set_exception(InputError(f"The Dask cluster failed: {error!r}"))
 
-        self._executor.submit(_isolated, record.VERSION, limits, job, *arguments).add_done_callback(relay)
+        self._executor.submit(_isolated, VERSION, limits, job, *arguments).add_done_callback(relay)
         return answer
 
     def close(self) -> None:
@@ -52,7 +54,7 @@ class Cluster:
 
 
 def _isolated(version: str, limits: Limits, job: Callable[..., T], *arguments: object) -> T:
-    if version != record.VERSION:
+    if version != VERSION:
         raise InputError("A Dask worker has another version of Sketch Retrieval.")
     with _local:
         if not _workers:

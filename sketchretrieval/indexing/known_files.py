@@ -1,6 +1,5 @@
 """Files whose content is in an index already: touched, renamed, copied, or part of a library that has moved."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -9,11 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from sketchretrieval.digest import file_digest
 from sketchretrieval.errors import InputError
-from sketchretrieval.indexing.jobs import Content, Piece
-from sketchretrieval.store import records
-from sketchretrieval.store.catalogue import facts_of
+from sketchretrieval.store import copies, files, records
+from sketchretrieval.store.content import Content, NewPart
 from sketchretrieval.store.database import Store
-from sketchretrieval.store.schema import from_key
 
 
 class KnownFiles:
@@ -22,11 +19,10 @@ class KnownFiles:
     def __init__(self, stores: Sequence[Store], sizes: Iterable[int], reader: str) -> None:
         self._reader = reader
         self._stores: dict[int, list[Store]] = defaultdict(list)
-        wanted = json.dumps(list(set(sizes)))
+        wanted = set(sizes)
         for store in stores:
             with suppress(InputError), store.reading() as db:
-                query = "SELECT DISTINCT size FROM files WHERE size IN (SELECT value FROM json_each(?))"
-                for (size,) in db.execute(query, (wanted,)):
+                for size in files.sizes_among(db, wanted):
                     self._stores[size].append(store)
 
     def content(self, file: str, path: Path, size: int) -> Content | None:
@@ -44,21 +40,14 @@ class KnownFiles:
 
     def _stored(self, store: Store, file: str, path: Path, size: int, digest: str) -> Content | None:
         with store.reading() as db:
-            # What an assembly of links holds depends on where it lies, so it is read again; its shapes are still known.
-            twins = db.execute(
-                "SELECT file, reason FROM files WHERE size = ? AND digest = ? AND reader = ? AND stamp != ''"
-                " AND NOT EXISTS (SELECT 1 FROM uses WHERE uses.file = files.file AND target != uses.file)",
-                (size, digest, self._reader),
-            )
-            for key, reason in twins:
-                old = PurePosixPath(from_key(key))
-                if old.suffix.lower() != path.suffix.lower() or (reason and (store.read_only or str(old) != file)):
+            for twin in files.twins(db, size, digest, self._reader):
+                old = PurePosixPath(twin.file)
+                if old.suffix.lower() != path.suffix.lower() or (twin.reason and (store.read_only or str(old) != file)):
                     continue
-                pieces = []
-                for shape, own, text in db.execute("SELECT shape, key, facts FROM parts WHERE file = ?", (key,)):
-                    facts = facts_of(text)
-                    label = path.stem if facts.label == old.stem else facts.label
-                    record = records.load(db, shape)
-                    pieces.append(Piece(replace(facts, label=label), own, records.fingerprint(db, shape), record))
-                return Content(digest, pieces, reason)
+                parts = []
+                for shape, key, facts in files.parts_of(db, twin.file):
+                    named = replace(facts, label=path.stem) if facts.label == old.stem else facts
+                    parts.append(NewPart(named, key, copies.fingerprint(db, shape), records.load(db, shape)))
+                if all(records.is_whole(part.arrays) for part in parts):
+                    return Content(digest, parts, twin.reason)
         return None

@@ -13,14 +13,14 @@ from typing import Any
 
 from sketchretrieval.digest import file_digest
 from sketchretrieval.indexing import jobs
-from sketchretrieval.indexing.jobs import Content, Piece
 from sketchretrieval.indexing.workers import Limits, Pool, Refused
 from sketchretrieval.parts import Mesh
 from sketchretrieval.store import copies, entering, records
 from sketchretrieval.store.blobs import Blob
+from sketchretrieval.store.content import Content, NewPart
 from sketchretrieval.store.database import Cancelled, Store
 
-Placed = list[tuple[Piece, int]]
+Placed = list[tuple[NewPart, int]]
 
 
 @dataclass(eq=False)
@@ -45,7 +45,7 @@ class Pipeline:
         self._store, self._pool, self._limits, self._cancel, self._enter = store, pool, limits, cancel, enter
         self._finished: queue.SimpleQueue[tuple[Callable[[Any], None], Future[Any]]] = queue.SimpleQueue()
         self._running = 0
-        self._meshes: deque[tuple[int, Mesh, str]] = deque()
+        self._meshes: deque[tuple[int, Mesh, str, dict[str, Blob]]] = deque()
         self._waiting: dict[int, list[Task]] = {}  # By the shapes that are not described yet.
         self._heirs: dict[int, int] = {}  # Shapes described from a mesh, and those of the solids that replace them.
 
@@ -56,8 +56,8 @@ class Pipeline:
                 raise Cancelled
             room = self._running < 2 * self._pool.size  # A worker that finishes finds its next job waiting.
             if room and self._meshes:
-                shape, mesh, suffix = self._meshes.popleft()
-                self._submit(partial(self._described, shape), jobs.describe, mesh, suffix)
+                shape, *arguments = self._meshes.popleft()
+                self._submit(partial(self._described, shape), jobs.describe, *arguments)
             elif room and (task := next(upcoming, None)):
                 if task.content:
                     self._place(task, task.content)
@@ -95,51 +95,56 @@ class Pipeline:
         """Give each part a shape: that of a copy, or a new one."""
         task.content = content
         with self._store.writing(visible=False) as db:
-            for piece in content.pieces:
-                shape, exact = copies.copy_of(db, piece.fingerprint, task.file, content.digest) or (0, False)
-                if not shape or (piece.fingerprint.exact and not exact):
-                    old, shape = shape, entering.reserve(db, piece.fingerprint, task.file, content.digest)
-                    if old:
-                        self._heirs.setdefault(old, shape)
-                    if isinstance(piece.source, Mesh):
-                        self._waiting[shape] = []
-                        self._meshes.append((shape, piece.source, task.path.suffix))
-                    else:
-                        self._save(db, shape, piece.source)
-                task.placed.append((piece, shape))
+            task.placed = [(part, self._shape_for(db, part, task.path.suffix)) for part in content.parts]
         task.awaited = {shape for _, shape in task.placed if shape in self._waiting}
         for shape in task.awaited:
             self._waiting[shape].append(task)
         if not task.awaited:
             self._finish(task)
 
+    def _shape_for(self, db: sqlite3.Connection, part: NewPart, suffix: str) -> int:
+        """A solid replaces the meshes that were made from it. Of an outdated shape, only what it lacks is made."""
+        found = copies.copies_of(db, part.fingerprint)
+        shape, stored = 0, {}
+        if found and (found[0][1] or not part.fingerprint.exact):
+            shape = found[0][0]
+            if shape in self._waiting or records.is_whole(stored := records.load(db, shape)):
+                return shape
+            if not part.mesh or copies.fingerprint(db, shape).key != part.key:  # It may lie otherwise than this copy.
+                shape, stored = 0, {}
+        if not shape:
+            shape = entering.reserve(db, part.fingerprint)
+            self._heirs = dict.fromkeys((old for old, _ in found), shape) | self._heirs
+        if part.mesh:
+            records.save(db, shape, part.arrays)
+            self._waiting[shape] = []
+            self._meshes.append((shape, part.mesh, suffix, stored | part.arrays))
+        else:
+            self._save(db, shape, part.arrays)
+        return shape
+
     def _described(self, shape: int, record: dict[str, Blob] | Refused) -> None:
         self.described += 1
         with self._store.writing(visible=False) as db:
             if isinstance(record, Refused):
-                records.sweep(db, "shape = ?", shape)
+                records.drop(db, shape)
                 self._heirs = {old: new for old, new in self._heirs.items() if shape not in (old, new)}
             else:
                 self._save(db, shape, record)
         for task in self._waiting.pop(shape):
             if isinstance(record, Refused) and task.content:
-                labels = ", ".join(piece.facts.label for piece, own in task.placed if own == shape)
+                labels = ", ".join(part.facts.label for part, own in task.placed if own == shape)
                 task.content.reason = f"{labels} cannot be drawn: {record}"
-                task.placed = [(piece, own) for piece, own in task.placed if own != shape]
+                task.placed = [(part, own) for part, own in task.placed if own != shape]
             task.awaited.discard(shape)
             if not task.awaited:
                 self._finish(task)
 
     def _save(self, db: sqlite3.Connection, shape: int, record: dict[str, Blob]) -> None:
-        records.save(db, shape, record)
-        db.execute("UPDATE shapes SET ready = 1 WHERE shape = ?", (shape,))
-        db.executemany(
-            "UPDATE parts SET shape = ? WHERE shape = ?",
-            [(shape, old) for old, new in self._heirs.items() if new == shape],
-        )
+        entering.finish(db, shape, record, [old for old, new in self._heirs.items() if new == shape])
 
     def _finish(self, task: Task) -> None:
         heirs = {old: new for old, new in self._heirs.items() if new not in self._waiting}
-        task.placed = [(piece, heirs.get(shape, shape)) for piece, shape in task.placed]
+        task.placed = [(part, heirs.get(shape, shape)) for part, shape in task.placed]
         self._enter(task)
         task.content, task.placed = None, []  # The meshes can go.

@@ -1,36 +1,36 @@
 """Bringing an index up to date with its folder."""
 
 import json
-import math
+import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, wait
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.indexing import derived
-from sketchretrieval.indexing.changes import Changes, changes, reader
+from sketchretrieval.geometry.families import series
+from sketchretrieval.indexing import jobs
+from sketchretrieval.indexing.changes import READER, Changes, changes, skipping_reader
 from sketchretrieval.indexing.known_files import KnownFiles
 from sketchretrieval.indexing.pipeline import Pipeline, Task
 from sketchretrieval.indexing.scan import size_in
 from sketchretrieval.indexing.workers import Limits, Pool, Workers
-from sketchretrieval.store import entering, packs, records
+from sketchretrieval.store import entering, files, packs
 from sketchretrieval.store.catalogue import Row
 from sketchretrieval.store.database import Cancelled, Store, get, put
-from sketchretrieval.store.home import Home
-from sketchretrieval.store.schema import to_key
+from sketchretrieval.store.snapshot import Progress
 
 T = TypeVar("T")
-Progress = Callable[[int, int, float | None], None]
 
 HELD = 14 * 24 * 3600  # Seconds for which the shapes of an unsaved document outlive a crash.
 FILE_COST = 300_000  # A file takes about as long as this many more bytes of it would.
-WORTH_A_WORKER = 100  # Shapes whose words are to be counted.
 UNLIMITED = Limits(seconds=24 * 3600, memory=1 << 50)
+
+_log = logging.getLogger(__name__)
 
 
 class Pace:
@@ -51,43 +51,46 @@ class Pace:
 
 
 class Update:
-    """One run, made while holding the store's update lock. `local` is where the derived data is made."""
+    """One run, made while holding the store's update lock. `local` is where the inverted lists are made."""
 
-    def __init__(
-        self, store: Store, home: Home, pool: Pool, local: Workers, limits: Limits, cancel: threading.Event
-    ) -> None:
+    def __init__(self, store: Store, pool: Pool, local: Workers, limits: Limits, cancel: threading.Event) -> None:
         self.read = self.described = 0
-        self._store, self._home, self._pool, self._local = store, home, pool, local
+        self._store, self._pool, self._local = store, pool, local
         self._limits, self._cancel = limits, cancel
 
-    def folder(self, root: Path, only: str | None, donors: Sequence[Store], progress: Progress | None) -> None:
+    def folder(
+        self, root: Path, only: str | None, donors: Sequence[Store], progress: Progress | None, first: Collection[str]
+    ) -> None:
         if only is None:
             self._store.check()
         found = changes(self._store, root, only)
         if "" in found.scan.away:
             raise InputError(f"{root}: {found.scan.away['']}. Its index is kept.")
         with self._store.writing(visible=False) as db:
-            records.sweep(db, "NOT ready")
+            entering.sweep_unfinished(db)
             if only is None:
                 put(db, "drives", json.dumps(found.scan.drives))
                 put(db, "away", json.dumps(found.scan.away))
             # An assembly stays due even if this run ends between its components and itself.
-            db.executemany("UPDATE files SET stamp = '' WHERE file = ?", [(to_key(file),) for file in found.outdated])
+            files.mark_due(db, found.outdated)
         found.changed += found.unread
         pace = Pace([size_in(found.scan.stamps[file]) for file in found.changed], progress)
-        entered = 0
+        entered, skipping = 0, skipping_reader()
 
         def enter(task: Task) -> None:
             nonlocal entered
             assert task.content
             with self._store.writing() as db:
-                entering.enter(db, task.file, task.stamp, reader(not task.placed), task.content, task.placed)
+                entering.enter(
+                    db, task.file, task.stamp, READER if task.placed else skipping, task.content, task.placed
+                )
+            _log.debug("%s: %s", task.file, task.content.reason or f"{len(task.placed)} parts")
             pace.step(size_in(task.stamp))
             entered += 1
             if entered % packs.LOOSE == 0:
-                self._result(self._local.submit(UNLIMITED, derived.pack, self._store.folder))
+                self._result(self._local.submit(UNLIMITED, jobs.pack, self._store.folder))
 
-        self._take(self._tasks(root, found, donors), enter)
+        self._take(self._tasks(root, found, donors, first), enter)
         self._tidy()
 
     def unsaved(self, file: str, path: Path) -> list[Row]:
@@ -98,18 +101,17 @@ class Update:
             stem = PurePosixPath(file).stem
             placed = [
                 (
-                    piece._replace(facts=replace(piece.facts, label=stem)) if piece.facts.label == path.stem else piece,
+                    part._replace(facts=replace(part.facts, label=stem)) if part.facts.label == path.stem else part,
                     shape,
                 )
-                for piece, shape in task.placed
+                for part, shape in task.placed
             ]
             with self._store.writing(visible=False) as db:
-                held = [(time.time() + HELD, shape) for _, shape in placed]
-                db.executemany("UPDATE shapes SET held = ? WHERE shape = ?", held)
+                entering.hold(db, [shape for _, shape in placed], time.time() + HELD)
                 rows.extend(entering.rows_of(db, file, placed))
 
         with self._store.writing(visible=False) as db:
-            records.sweep(db, "NOT ready")
+            entering.sweep_unfinished(db)
         self._take(iter([Task(file, path, "")]), enter)
         return rows
 
@@ -120,11 +122,11 @@ class Update:
         finally:
             self.read, self.described = pipeline.read, pipeline.described
 
-    def _tasks(self, root: Path, found: Changes, donors: Sequence[Store]) -> Iterator[Task]:
-        """First the files that are known by their content; then the others, largest first so that no core idles."""
+    def _tasks(self, root: Path, found: Changes, donors: Sequence[Store], first: Collection[str]) -> Iterator[Task]:
+        """First the files that are known by their content; then the others, in a useful order."""
         stamps = found.scan.stamps
         sizes = {file: size_in(stamps[file]) for file in found.changed}
-        known_files = KnownFiles([self._store, *donors] if sizes else [], sizes.values(), reader())
+        known_files = KnownFiles([self._store, *donors] if sizes else [], sizes.values(), READER)
         unknown = []
         for file in found.changed:
             if self._cancel.is_set():
@@ -136,14 +138,7 @@ class Update:
         if found.gone:
             with self._store.writing() as db:
                 entering.remove(db, found.gone)
-        # Meshes wait for solids, and exports for their sources, so that a part is described once, from the best.
-        stems = {file: PurePosixPath(file).stem.casefold() for file in unknown}
-        richest: Counter[str] = Counter()
-        for file, stem in stems.items():
-            richest[stem] = max(richest[stem], entering.richness(file))
-        ranks = {file: entering.richness(file) for file in unknown}
-        unknown.sort(key=lambda file: (not ranks[file], richest[stems[file]] - ranks[file], -sizes[file]))
-        for file in unknown:
+        for file in in_order({file: sizes[file] for file in unknown}, first):
             yield Task(file, root / file, stamps[file])
 
     def _tidy(self) -> None:
@@ -151,15 +146,12 @@ class Update:
             generation = get(db, "generation")
             if get(db, "tidied") == generation:
                 return
-            records.sweep(db, "held < ?", time.time())
-        places = self._store.folder, self._home
-        new = self._result(self._local.submit(UNLIMITED, derived.complete, *places))
-        shares = min(self._local.size, math.ceil(len(new) / WORTH_A_WORKER))
-        for future in [self._local.submit(UNLIMITED, derived.count, *places, new[i::shares]) for i in range(shares)]:
-            self._result(future)
+            entering.sweep_unused(db, time.time())
+            due = packs.plan(db)
+        if due:
+            self._result(self._local.submit(UNLIMITED, jobs.pack, self._store.folder))
+        self._store.shrink()
         with self._store.writing(visible=False) as db:
-            for _ in range(db.execute("PRAGMA freelist_count").fetchone()[0]):
-                db.execute("PRAGMA incremental_vacuum(1)")
             put(db, "tidied", get(db, "generation"))
 
     def _result(self, future: "Future[T]") -> T:
@@ -167,5 +159,21 @@ class Update:
             if self._cancel.is_set():
                 raise Cancelled
         if future.exception() and not self._store.exists():
-            raise self._store.give_up("was damaged")
+            raise self._store.damaged()
         return future.result()
+
+
+def in_order(sizes: dict[str, int], first: Collection[str]) -> list[str]:
+    """The files of the open project, then one size of each family, then the rest; largest first, so no core idles.
+
+    Meshes wait for solids, and exports for their sources, so that a part is described once, from the best.
+    """
+    stems = {file: PurePosixPath(file).stem.casefold() for file in sizes}
+    ranks = {file: entering.richness(file) for file in sizes}
+    richest: Counter[str] = Counter()
+    for file, stem in stems.items():
+        richest[stem] = max(richest[stem], ranks[file])
+    order = sorted(sizes, key=lambda file: (not ranks[file], richest[stems[file]] - ranks[file], -sizes[file]))
+    leading = {series(file, "", alone=True): file for file in reversed(order)}.values()
+    tiers = dict.fromkeys(leading, 1) | dict.fromkeys(first, 0)
+    return sorted(order, key=lambda file: tiers.get(file, 2))

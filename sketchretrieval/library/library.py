@@ -1,31 +1,35 @@
 """The one engine behind the panel, the command line and the Python API."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sketchretrieval.errors import InputError
-from sketchretrieval.indexing import derived
-from sketchretrieval.library import models, results
+from sketchretrieval.geometry.feature import Feature
+from sketchretrieval.library import features, models, results
 from sketchretrieval.library.folder import IndexedFolder, retried
-from sketchretrieval.methods import rankers
+from sketchretrieval.methods.rankers import ranker_for
 from sketchretrieval.parts import Match, Mesh, Part, Pose
 from sketchretrieval.render import shade
-from sketchretrieval.search import habits
 from sketchretrieval.search.filters import Filters
-from sketchretrieval.search.index import Choice, Ranked, Record
+from sketchretrieval.search.index import Choice
+from sketchretrieval.search.query import Query, Scope
 from sketchretrieval.sketch.frame import SIZE
 from sketchretrieval.sketch.sketch import Sketch
 from sketchretrieval.store import catalogue
 from sketchretrieval.store.home import StrPath
 from sketchretrieval.store.records import NotInIndex
-from sketchretrieval.store.snapshot import Snapshot
 
 
 class Library(IndexedFolder):
     """An indexed folder and the questions that it answers. Any thread may ask, also during an update."""
+
+    def find(self, query: Query) -> list[Match]:
+        """The matches of any query, best first. `search`, `similar` and `fits` are short forms of this."""
+        history = () if query.user is None else self.profiles.history(query.user)
+        return retried(lambda: results.matches(self.folder, self.index, query, history), NotInIndex)
 
     def search(
         self,
@@ -39,26 +43,13 @@ class Library(IndexedFolder):
         unlike: Iterable[Part] = (),
         fold: bool = False,
     ) -> list[Match]:
-        """The parts most like a sketch, or without one those that pass the filters. `fold` keeps one of a family."""
-        if sketch is None:
-            return retried(
-                lambda: results.by_name(self._store, self.folder, self.index, top, filters or Filters(), fold),
-                NotInIndex,
-            )
-        like, unlike = list(like), list(unlike)
-
-        def rank(index: Snapshot, top: int, **options: Any) -> list[Ranked]:
-            own = [
-                [p.shape for p in parts if p.root == self.folder and p.shape in index.shapes]
-                for parts in (like, unlike)
-            ]
-            return rankers.rank(index, sketch, top, like=own[0], unlike=own[1], **options)
-
-        return self._ranked(rank, top, method, user, filters, fold)
+        """The parts most like a sketch, or without one those that fit the filters. `fold` keeps one of a family."""
+        feedback: dict[str, Any] = {"like": tuple(like), "unlike": tuple(unlike)}
+        return self.find(Query(sketch, None, filters or Filters(), top, method, user, fold=fold, **feedback))
 
     def similar(
         self,
-        model: StrPath | Mesh | Part | Record,
+        model: StrPath | Mesh | Part,
         top: int = 10,
         *,
         method: str = "fused",
@@ -66,41 +57,38 @@ class Library(IndexedFolder):
         filters: Filters | None = None,
         fold: bool = False,
     ) -> list[Match]:
-        """The parts most like a model: a CAD or mesh file, a mesh, an indexed part, or what `query.record_of` made."""
-        record = self.record(model) if isinstance(model, Part) else models.record_of(model, self.limits)
-        return self._ranked(
-            lambda index, top, **options: rankers.rank_similar(index, record, top, **options),
-            top,
-            method,
-            user,
-            filters,
-            fold,
-        )
+        """The parts most like a model: a CAD or mesh file, a mesh, or an indexed part."""
+        return self.find(Query(None, self.arrays(model), filters or Filters(), top, method, user, fold=fold))
 
-    def learn(self, sketch: Sketch, part: Part, user: str) -> None:
-        """Tell a profile that this sketch meant this part."""
+    def blocking(self, filters: Filters) -> str:
+        """Why no part passes the filters: the word or typed size to leave out, "size" for the bounds, or ""."""
+        return self.index.listing.blocking(filters)
+
+    def folders(self, parent: str = "") -> dict[str, int]:
+        """The folders directly in one of the library's, each with the number of distinct parts under it."""
+        return self.index.listing.folders(parent)
+
+    def learn(self, sketch: Sketch | None, part: Part, user: str) -> None:
+        """Tell a profile that its user took this part, and which sketch meant it, if any did."""
         self.profiles.add(user, self.choice(sketch, part))
 
-    def choice(self, sketch: Sketch, part: Part) -> Choice:
+    def choice(self, sketch: Sketch | None, part: Part) -> Choice:
+        """What `learn` would add to a profile."""
         with self._catalogue() as known:
-            key = catalogue.choice_key(known.entry(part))
-        return Choice(sketch, key, habits.observe(self.index, sketch, part.shape))
+            return Choice(sketch, catalogue.choice_key(known.entry(part)), time.time())
 
     def likeliest(self, sketch: Sketch, parts: Sequence[Part]) -> Part:
         """Which of a few parts a sketch shows."""
-        shapes = {part.shape: part for part in parts}
+        shapes, query = {part.shape: part for part in parts}, Query(sketch)
         if len(shapes) == 1:
             return parts[0]
-        words = partial(derived.words, index := self.index, self.home, self._own.folder)
-        return shapes[rankers.rank(index, sketch, 1, among=np.array(sorted(shapes)), words=words)[0].shape]
+        return shapes[ranker_for(query)(self.index, query, Scope(1, np.array(sorted(shapes))))[0].shape]
 
-    def record(self, part: Part) -> Record:
-        """All the stored arrays of a part."""
-        return models.stored(self._store, part.shape)
-
-    def arrays(self, part: Part) -> Callable[[str], np.ndarray]:
-        """A part's arrays by name, read as they are asked for."""
-        return self.index.arrays_of(part.shape)
+    def arrays(self, model: StrPath | Mesh | Part) -> Callable[[str], np.ndarray]:
+        """The arrays that describe a part, a mesh or a file, by name."""
+        if isinstance(model, Part):
+            return self.index.arrays_of(model.shape)
+        return models.record_of(model, self.limits).__getitem__
 
     def thumbnail(self, part: Part, pose: Pose, size: int, spin: tuple[float, float] = (0.0, 0.0)) -> np.ndarray:
         """A shaded (size, size, 4) RGBA picture."""
@@ -110,48 +98,33 @@ class Library(IndexedFolder):
         """The line image that goes with the thumbnail."""
         return shade.matched_lines(self.arrays(part), pose, size)
 
-    def family(self, part: Part) -> list[Part]:
-        """The sizes in which a part comes, itself included, smallest first."""
+    def family(self, part: Part, filters: Filters | None = None) -> list[Part]:
+        """The sizes in which a part comes, itself included, smallest first; or those of them that pass the filters."""
+        passes = partial(self.index.listing.passes, filters) if filters else None
         with self._catalogue() as known:
-            return known.family(part)
+            return known.family(part, passes)
+
+    def features(self, part: Part) -> list[Feature]:
+        """The holes, cutouts, pockets, slots, steps, grooves, bosses, chamfers and rounds of a solid."""
+        return features.features(part, self.limits)
 
     def used_in(self, part: Part) -> list[Part]:
+        """The assemblies that hold any copy of a part."""
         with self._catalogue() as known:
             return known.used_in(part)
 
-    def _ranked(
-        self,
-        rank: Callable[..., list[Ranked]],
-        top: int,
-        method: str,
-        user: str | None,
-        filters: Filters | None,
-        fold: bool,
-    ) -> list[Match]:
-        if method not in rankers.METHODS:
-            raise InputError(f"There is no method {method!r}; choose from {', '.join(rankers.METHODS)}.")
-        history = () if user is None else self.profiles.history(user)
 
-        def attempt() -> list[Match]:
-            index = self.index
-            words = partial(derived.words, index, self.home, self._own.folder)
-
-            def ranking(count: int, among: np.ndarray | None) -> list[Ranked]:
-                return rank(index, count, method=method, history=history, among=among, words=words)
-
-            return results.matches(self._store, self.folder, index, ranking, top, filters or Filters(), fold)
-
-        return retried(attempt, NotInIndex)
-
-
-def search_all(libraries: Sequence[Library], query: Sketch | None, top: int = 10, **options: Any) -> list[Match]:
+def search_all(libraries: Sequence[Library], sketch: Sketch | None, top: int = 10, **options: Any) -> list[Match]:
     """`Library.search` over several libraries; a file that several hold is shown once."""
-    return merged([library.search(query, top, **options) for library in libraries], top)
+    return merged([library.search(sketch, top, **options) for library in libraries], top)
 
 
-def merged(rankings: Iterable[list[Match]], top: int) -> list[Match]:
-    """The best of several libraries' matches."""
+def merged(rankings: Sequence[list[Match]], top: int) -> list[Match]:
+    """The best of several libraries' matches. One library's own order stands."""
+    ranked: list[tuple[float, Match]] = []
+    for ranking in rankings:
+        ranked += zip(np.minimum.accumulate([match.score for match in ranking]), ranking, strict=True)
     best: dict[tuple[str, str], Match] = {}
-    for match in sorted((match for ranking in rankings for match in ranking), key=lambda match: -match.score):
+    for _, match in sorted(ranked, key=lambda pair: -pair[0]):
         best.setdefault((match.part.digest, match.part.object), match)
     return list(best.values())[:top]

@@ -1,49 +1,53 @@
-"""From ranked shapes to matches: the richest copy of each, and if asked only one size of each family."""
+"""From a query to its matches: the richest copy of each ranked shape, and if asked only one size of each family."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from sketchretrieval.parts import Match
-from sketchretrieval.render.shade import resting_pose
-from sketchretrieval.search.filters import Filters
-from sketchretrieval.search.index import Ranked
+from sketchretrieval.methods.rankers import ranker_for
+from sketchretrieval.parts import Match, Part
+from sketchretrieval.search.index import Choice
+from sketchretrieval.search.query import Query, Scope
 from sketchretrieval.search.shortlist import SHAPES
 from sketchretrieval.store.catalogue import Catalogue
-from sketchretrieval.store.database import Store
 from sketchretrieval.store.snapshot import Snapshot
 
-Ranking = Callable[[int, np.ndarray | None], list[Ranked]]  # Of how many shapes, and among which.
 
-
-def matches(
-    store: Store, root: Path, index: Snapshot, rank: Ranking, top: int, filters: Filters, fold: bool
-) -> list[Match]:
-    """The best `top` matches. Families that crowd a ranking are set aside and the rest ranked again."""
-    among = index.among(filters)
+def matches(root: Path, index: Snapshot, query: Query, history: Sequence[Choice]) -> list[Match]:
+    """The best matches. Families that crowd a ranking are set aside and the rest ranked again."""
+    rank, fold, top = ranker_for(query), query.fold, query.top
+    scope = _scope(root, index, query, history)
+    passes = partial(index.listing.passes, query.filters) if query.filters else None
     found: dict[int, Match] = {}  # By family when folding, and otherwise by shape.
-    asked = SHAPES if fold else top  # As many as one ranking looks at closely.
-    while len(found) < top and len(index.shapes if among is None else among):
-        ranking = rank(asked, among)
+    while len(found) < top and len(among := index.shapes if scope.among is None else scope.among):
+        ranking = rank(index, query, scope)
         shapes = [ranked.shape for ranked in ranking]
-        with store.reading() as db:
+        with index.store.reading() as db:
             catalogue = Catalogue(db, root, index.unsaved)
-            entries = catalogue.best(shapes, filters)
-            for shape, score, pose, close in ranking:
+            entries = catalogue.best(shapes, passes)
+            for shape, *rest in ranking:
                 if entry := entries.get(shape):
-                    found.setdefault(entry.family if fold else shape, Match(entry.part, score, pose, close))
-            if not fold or len(ranking) < asked or len(found) >= top:
+                    found.setdefault(entry.family if fold else shape, Match(entry.part, *rest))  # type: ignore[arg-type]
+            if not fold or len(ranking) < scope.top or len(found) >= top:
                 break
-            shown = np.union1d(catalogue.members(found), shapes)
-        among = np.setdiff1d(index.shapes if among is None else among, shown)
-    return sorted(found.values(), key=lambda match: -match.score)[:top] if fold else list(found.values())
+            scope = scope._replace(among=among[~np.isin(among, np.union1d(catalogue.members(found), shapes))])
+    if fold and query.kind != "words":
+        return sorted(found.values(), key=lambda match: -match.score)[:top]
+    return list(found.values())[:top]
 
 
-def by_name(store: Store, root: Path, index: Snapshot, top: int, filters: Filters, fold: bool) -> list[Match]:
-    """What the filters find without a sketch."""
-    with store.reading() as db:
-        catalogue = Catalogue(db, root, index.unsaved)
-        shapes = catalogue.by_name(filters, top, fold)
-        entries = catalogue.best(shapes, filters)
-    return [Match(entries[shape].part, 1.0, resting_pose(index.arrays_of(shape))) for shape in shapes]
+def _scope(root: Path, index: Snapshot, query: Query, history: Sequence[Choice]) -> Scope:
+    def own(parts: Sequence[Part]) -> list[int]:
+        shapes = np.array([part.shape for part in parts if part.root == root], np.int64)
+        return shapes[index.holds(shapes)].tolist()
+
+    among, unlike = None, own(query.unlike)
+    if query.filters:
+        among = np.sort(index.passing(query.filters)[0])
+        among = among[index.holds(among)]
+    if unlike:
+        among = np.setdiff1d(index.shapes if among is None else among, unlike)
+    top = SHAPES if query.fold else query.top  # As many as one ranking looks at closely.
+    return Scope(top, among, history, own(query.like), unlike, own(query.project))

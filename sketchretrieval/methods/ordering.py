@@ -31,3 +31,9 @@ def ranking(compare: Comparison, index: Index, top: int, among: np.ndarray | Non
         scores = 1 - np.mean(better, axis=0) / len(shapes)
     best = np.lexsort((-similarity.mean(axis=0), -scores))[:top]
     return [Ranked(int(shapes[i]), float(np.clip(scores[i], 0, 1)), Pose(int(views[0, i]))) for i in best]
+
+
+def nearest_cameras(wanted: np.ndarray, cameras: np.ndarray) -> np.ndarray:
+    """The camera that looks most nearly the same way as each wanted one, or failing that the opposite way."""
+    cosines = wanted[:, 2] @ cameras[:, 2].T
+    return (np.abs(cosines) + 0.01 * cosines).argmax(axis=1)

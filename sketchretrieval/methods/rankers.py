@@ -1,61 +1,57 @@
-"""The ranking methods, by name."""
+"""The table of rankers. A new kind of query, or a new method, is one row here and one module."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from sketchretrieval.errors import InputError
 from sketchretrieval.methods.detail import ranking as detail
 from sketchretrieval.methods.liu import words as liu
 from sketchretrieval.methods.zhang import ranking as zhang
-from sketchretrieval.search import fused, shortlist, similar
-from sketchretrieval.search.index import Choice, Index, Ranked, Record
+from sketchretrieval.search import fused, listing, shortlist, similar
+from sketchretrieval.search.index import Index, Ranked
+from sketchretrieval.search.query import Kind, Query, Scope
 from sketchretrieval.search.readings import read
-from sketchretrieval.sketch.frame import frame
-from sketchretrieval.sketch.sketch import Sketch
 
-METHODS = ("fused", "words", "skeleton", "encoder", "orientation", "detail")
+Ranker = Callable[[Index, Query, Scope], list[Ranked]]
 
 
-def rank(
-    index: Index,
-    sketch: Sketch,
-    top: int,
-    *,
-    words: Callable[[], liu.WordIndex],
-    method: str = "fused",
-    history: Sequence[Choice] = (),
-    among: np.ndarray | None = None,
-    like: Sequence[int] = (),
-    unlike: Sequence[int] = (),
-) -> list[Ranked]:
-    """The `top` shapes for a sketch. Only `fused` is steered by `like`; every method leaves out what is `unlike`."""
-    if len(unlike):
-        among = np.setdiff1d(index.shapes if among is None else among, unlike)
-    if method == "words":
-        return liu.rank(words(), frame(sketch.strokes), top, history, among)
-    if method == "skeleton":
-        return zhang.rank(index, frame(sketch.strokes), top, among)
-    if method == "detail":
-        return detail.rank(index, sketch.strokes, top, among)
-    readings = read(sketch.strokes)
-    if method == "fused":
-        return fused.rank(index, readings, top, history, among, like, unlike)
-    return fused.as_found(shortlist.nearest(index, readings, top, among, float(method == "encoder")), readings)
+def _strokes(query: Query) -> tuple[np.ndarray, ...]:
+    assert query.sketch
+    return query.sketch.strokes
 
 
-def rank_similar(
-    index: Index,
-    record: Record,
-    top: int,
-    *,
-    words: Callable[[], liu.WordIndex],
-    method: str = "fused",
-    among: np.ndarray | None = None,
-    history: Sequence[Choice] = (),
-) -> list[Ranked]:
-    """The `top` shapes for a 3D model. The papers have their own ways; the other methods share one."""
-    if method == "words":
-        return liu.rank_similar(words(), record, top, history, among)
-    if method == "skeleton":
-        return zhang.rank_similar(index, record, top, among)
-    return similar.rank(index, record, top, among)
+def _fused(index: Index, query: Query, scope: Scope) -> list[Ranked]:
+    return fused.rank(index, read(_strokes(query)), scope.top, scope.history, scope.among, scope.like, scope.unlike)
+
+
+def _one_cue(encoder: float, index: Index, query: Query, scope: Scope) -> list[Ranked]:
+    readings = read(_strokes(query))
+    return fused.as_found(shortlist.nearest(index, readings, scope.top, scope.among, encoder), readings)
+
+
+def _similar(index: Index, query: Query, scope: Scope) -> list[Ranked]:
+    assert query.model
+    return similar.rank(index, {"views": query.model("views")}, scope.top, scope.among)
+
+
+RANKERS: dict[tuple[Kind, str], Ranker] = {  # A method with no row for some kind of query uses that of "fused".
+    ("sketch", "fused"): _fused,
+    ("sketch", "words"): liu.rank_sketch,
+    ("sketch", "skeleton"): zhang.rank_sketch,
+    ("sketch", "encoder"): partial(_one_cue, 1.0),
+    ("sketch", "orientation"): partial(_one_cue, 0.0),
+    ("sketch", "detail"): lambda index, query, scope: detail.rank(index, _strokes(query), scope.top, scope.among),
+    ("model", "fused"): _similar,
+    ("model", "words"): liu.rank_model,
+    ("model", "skeleton"): zhang.rank_model,
+    ("words", "fused"): listing.rank,
+}
+METHODS = tuple(dict.fromkeys(method for _, method in RANKERS))
+
+
+def ranker_for(query: Query) -> Ranker:
+    if query.method not in METHODS:
+        raise InputError(f"There is no method {query.method!r}; choose from {', '.join(METHODS)}.")
+    return RANKERS.get((query.kind, query.method)) or RANKERS[query.kind, "fused"]

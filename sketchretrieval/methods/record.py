@@ -1,50 +1,35 @@
-"""Everything that the index keeps about one shape."""
+"""The table of descriptors, and the record that they make of one shape."""
 
 import numpy as np
 
-from sketchretrieval.describe import encoder
-from sketchretrieval.describe.distinct import distinct
-from sketchretrieval.describe.traits import traits
-from sketchretrieval.methods import papers
-from sketchretrieval.methods.detail import descriptor
+from sketchretrieval.describe.descriptor import Record, Subject
+from sketchretrieval.describe.views import CODES, PREVIEW, VIEWS
+from sketchretrieval.methods.detail.stored import DETAILS
+from sketchretrieval.methods.liu.descriptor import KEY_VIEWS
+from sketchretrieval.methods.zhang.descriptor import SKELETONS
 from sketchretrieval.parts import Mesh
-from sketchretrieval.render import lines, preview
-from sketchretrieval.render.model import prepare
-from sketchretrieval.render.views import CAMERAS, KINDS, STRAIGHT
-from sketchretrieval.sketch.frame import pack
-from sketchretrieval.sketch.stack import stacked
 
-VERSION = f"7-{papers.version()}-{encoder.VERSION}"
-TABLES = ("views", "details")
-SCALE = 380  # Stored int8 steps in one unit of a view's vector.
-DETAIL_SCALE = 190
+DESCRIPTORS = (PREVIEW, VIEWS, CODES, DETAILS, KEY_VIEWS, SKELETONS)  # Each after those that it needs.
+MAKERS = {name: descriptor for descriptor in DESCRIPTORS for name in descriptor.arrays}
+KEYS = {name: descriptor.key(name) for name, descriptor in MAKERS.items()}  # Under which the arrays are stored.
+INDEXED = tuple(name for name, descriptor in MAKERS.items() if descriptor.source != "demand")
+TABLES = ("views", "details")  # The arrays that `Index.nearest` searches.
 
 
-def describe(mesh: Mesh, up: int = 2) -> dict[str, np.ndarray]:
-    """A shape's arrays. `up` is the axis that points upwards in its file.
+class _Growing(dict[str, np.ndarray]):
+    """A record that makes an array's descriptor when the array is first asked for."""
 
-    `views` (encoder code, then orientation map), `lines`, `cameras`, `kinds` and `traits` have a row for each distinct
-    view. `details` and `windows` have one for each window on `faces_on`, the straight-on views drawn larger.
-    """
-    model = prepare(mesh)
-    seen = distinct(model)
-    cameras, kinds = CAMERAS[seen.views], KINDS[seen.views]
-    straight = cameras[: max(1, np.count_nonzero(kinds == STRAIGHT))]
-    large = np.array([lines.draw(model, camera, descriptor.SIZE) for camera in straight])
-    windows, details = descriptor.describe(large)
-    return {
-        "views": _quantise(np.hstack([encoder.encode(seen.canvases), seen.maps[:, 0]]), SCALE),
-        "lines": stacked(seen.images),
-        "cameras": cameras.astype(np.float32),
-        "kinds": kinds.astype(np.uint8),
-        "traits": traits(seen, model.vertices, up),
-        "details": _quantise(details, DETAIL_SCALE),
-        "windows": windows,
-        "faces_on": pack(large),
-        **preview.arrays(model),
-        **papers.describe(model, cameras, seen.images),
-    }
+    subject: Subject
+
+    def __missing__(self, name: str) -> np.ndarray:
+        self.update(MAKERS[name].of(self.subject))
+        return self[name]
 
 
-def _quantise(vectors: np.ndarray, scale: float) -> np.ndarray:
-    return np.clip(np.rint(vectors * scale), -127, 127).astype(np.int8)
+def describe(mesh: Mesh, up: int = 2, known: Record | None = None) -> dict[str, np.ndarray]:
+    """The arrays that indexing stores, and any other on being asked. Those that are `known` are not made again."""
+    record = _Growing(known or {})
+    record.subject = Subject(record.__getitem__, mesh, up)
+    for name in INDEXED:
+        record[name]
+    return record

@@ -7,7 +7,7 @@ import numpy as np
 from sketchretrieval.describe import network, orientation
 from sketchretrieval.describe.canvas import canvases
 from sketchretrieval.describe.traits import ASPECT, BREADTH, COPIES, INK, KIND, RICHNESS, UP
-from sketchretrieval.methods.record import SCALE
+from sketchretrieval.describe.views import SCALE
 from sketchretrieval.render.views import KIND_NAMES
 from sketchretrieval.search.align import align, soften
 from sketchretrieval.search.index import Index

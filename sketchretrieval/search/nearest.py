@@ -6,16 +6,17 @@ estimates its product with their rows; the caller then scores the best few shape
 """
 
 import math
+import warnings
 from typing import NamedTuple
 
 import numpy as np
 
 from sketchretrieval.search.index import Hits
-from sketchretrieval.search.products import Best, Queries
 
 SHORT = 0.3  # The share of a row's components that is kept.
 REACH = 0.4  # How much of a list's radius its best row gains on its centre; measured on sketches.
 ROUNDS = 8  # Of k-means.
+BLOCK = 200_000  # Components that are made floats at a time, few enough to stay in the processor's cache.
 
 
 class Table:
@@ -24,15 +25,33 @@ class Table:
     def __init__(self, shapes: np.ndarray, arrays: list[np.ndarray]) -> None:
         self.shapes = shapes
         self.rows = np.concatenate(arrays)
-        self.owners = np.repeat(np.arange(len(arrays), dtype=np.int32), [len(array) for array in arrays])
+        self.sizes = np.array([len(array) for array in arrays])
 
-    def nearest(self, queries: Queries, count: int, allowed: np.ndarray) -> Hits:
+    def nearest(self, queries: np.ndarray, count: int, allowed: np.ndarray) -> Hits:
         """An exhaustive search of the shapes that `allowed` marks."""
-        best = Best(len(self.shapes))
-        best.scan(self.rows, self.owners, queries, allowed)
-        found = leaders(best.score, count)
-        rows, query = best.where[found].T
-        return Hits(self.shapes[found], rows - np.searchsorted(self.owners, found), query, best.score[found])
+        chosen = np.flatnonzero(allowed & (self.sizes > 0))
+        if not len(chosen):
+            return merge([], count)
+        sizes = self.sizes[chosen]
+        rows = self.rows if sizes.sum() == len(self.rows) else self.rows[np.repeat(allowed, self.sizes)]
+        found, starts = products(rows, queries), np.cumsum(sizes) - sizes
+        by_row = found.max(axis=0)
+        scores = np.maximum.reduceat(by_row, starts)
+        best = leaders(scores, count)
+        row = np.array([by_row[starts[i] : starts[i] + sizes[i]].argmax() for i in best.tolist()], np.int64)
+        return Hits(self.shapes[chosen[best]], row, found[:, starts[best] + row].argmax(axis=0), scores[best])
+
+
+def products(rows: np.ndarray, queries: np.ndarray) -> np.ndarray:
+    """The (queries, rows) products with int8 rows."""
+    step = BLOCK // rows.shape[1] + 1
+    found, floats = np.empty((len(queries), len(rows)), np.float32), np.empty((step, rows.shape[1]), np.float32)
+    columns = np.ascontiguousarray(queries.T, np.float32)
+    for start in range(0, len(rows), step):
+        block = floats[: len(rows) - start]
+        block[:] = rows[start : start + step]
+        found[:, start : start + step] = (block @ columns).T
+    return found
 
 
 def leaders(score: np.ndarray, count: int) -> np.ndarray:
@@ -91,9 +110,9 @@ class Quantiser(NamedTuple):
         codes = values @ self.basis - (self.centres @ self.basis)[lists]
         return lists, np.clip(np.rint(codes), -127, 127).astype(np.int8)
 
-    def shorten(self, queries: np.ndarray) -> Queries:
+    def shorten(self, queries: np.ndarray) -> np.ndarray:
         """Queries whose product with a short row estimates theirs with the row's difference from its centre."""
-        return Queries.of(queries @ (self.basis / np.square(self.basis).sum(axis=0)))
+        return queries @ (self.basis / np.square(self.basis).sum(axis=0))
 
     def radius(self, codes: np.ndarray) -> float:
         """How far the short rows of a list typically lie from its centre."""
@@ -118,10 +137,10 @@ def _closest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _kmeans(rows: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    """A few of Lloyd's rounds: scikit-learn takes longer to import than these take to run."""
-    centres = rows[random.choice(len(rows), count, replace=len(rows) < count)]
-    for _ in range(ROUNDS):
-        members = (_closest(rows, centres) == np.arange(count)[:, None]).astype(np.float32)
-        sizes = members.sum(axis=1, keepdims=True)
-        centres = np.where(sizes > 0, members @ rows / np.maximum(sizes, 1), centres)
-    return centres
+    from scipy.cluster.vq import kmeans2  # Slow to import, and a search does not need it.
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "One of the clusters is empty")
+        return kmeans2(rows, rows[random.choice(len(rows), count, replace=len(rows) < count)], ROUNDS, minit="matrix")[
+            0
+        ]

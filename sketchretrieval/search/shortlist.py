@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sketchretrieval.methods.record import SCALE
+from sketchretrieval.describe.views import SCALE
 from sketchretrieval.search import cues
 from sketchretrieval.search.cues import Views
 from sketchretrieval.search.index import Hits, Index

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sketchretrieval.describe.network import DIMENSIONS, TURNED
-from sketchretrieval.methods.record import SCALE
+from sketchretrieval.describe.views import SCALE
 from sketchretrieval.render.shade import resting_pose
 from sketchretrieval.search.cues import Views
 from sketchretrieval.search.index import Index, Ranked, Record

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sketchretrieval.parts import Facts, Part
-from sketchretrieval.search.filters import Filters
 from sketchretrieval.store import records
 from sketchretrieval.store.blobs import DamagedBlob
 from sketchretrieval.store.schema import from_key, to_key, to_text
+
+Passes = Callable[[str, str], bool]  # Whether the part of this file and object passes some filters.
 
 
 class Row(NamedTuple):
@@ -61,7 +62,6 @@ class Entry(NamedTuple):
     part: Part
     key: str
     family: int
-    passes: bool  # The filters that it was asked for with.
 
 
 def facts_of(text: str) -> Facts:
@@ -91,9 +91,13 @@ def select(db: sqlite3.Connection, unsaved: Unsaved, query: str, *parameters: ob
     return db.execute(f"WITH visible AS NOT MATERIALIZED ({view}) {query}", [*values, *parameters])
 
 
-def shapes(db: sqlite3.Connection, unsaved: Unsaved, filters: Filters) -> np.ndarray:
-    condition, parameters = filters.sql()
-    return records.ids(select(db, unsaved, f"SELECT shape FROM visible WHERE {condition}", *parameters))
+def shapes(db: sqlite3.Connection, unsaved: Unsaved) -> np.ndarray:
+    return records.ids(select(db, unsaved, "SELECT shape FROM visible"))
+
+
+def counts(db: sqlite3.Connection, unsaved: Unsaved) -> tuple[int, int]:
+    """Of all parts, and of the distinct ones."""
+    return select(db, unsaved, "SELECT count(*), count(DISTINCT shape) FROM visible").fetchone()
 
 
 def choice_key(entry: Entry) -> str:
@@ -126,75 +130,59 @@ class Catalogue:
     def __init__(self, db: sqlite3.Connection, root: Path, unsaved: Unsaved) -> None:
         self._db, self._root, self._unsaved = db, root, unsaved
 
-    def copies(self, shapes: Iterable[int] | None, filters: Filters) -> dict[int, list[Entry]]:
+    def copies(self, shapes: Iterable[int] | None) -> dict[int, list[Entry]]:
         """The entries of some shapes, or of all, with the richest source of each first."""
-        passes, parameters = filters.sql()
-        where = ""
+        where, parameters = "", []
         if shapes is not None:
             where = "WHERE shape IN (SELECT value FROM json_each(?))"
             parameters.append(json.dumps([int(shape) for shape in shapes]))
         rows = self._select(
-            f"SELECT file, shape, key, family, facts, document, {passes},"
+            "SELECT file, shape, key, family, facts, document,"
             " (SELECT digest FROM files WHERE files.file = visible.file)"
             f" FROM visible {where} ORDER BY richness DESC, document != '', length(file), file, object",
             *parameters,
         )
         grouped = defaultdict(list)
-        for file, shape, key, family, facts, document, passing, digest in rows:
+        for file, shape, key, family, facts, document, digest in rows:
             place: dict[str, Any] = {
                 "root": self._root,
                 "file": from_key(file),
                 "digest": self._unsaved.digests.get(document, digest),
             }
             part = Part(**vars(facts_of(facts)), **place, shape=shape, document=document)
-            grouped[shape].append(Entry(part, key, family, bool(passing)))
+            grouped[shape].append(Entry(part, key, family))
         return {shape: _naming_each_other(entries) for shape, entries in grouped.items()}
 
-    def best(self, shapes: Iterable[int], filters: Filters) -> dict[int, Entry]:
-        """For each shape, the richest of its copies that pass the filters."""
-        copies = self.copies(shapes, filters)
-        return {shape: max(entries, key=lambda entry: entry.passes) for shape, entries in copies.items()}
+    def best(self, shapes: Iterable[int], passes: Passes | None) -> dict[int, Entry]:
+        """For each shape, the richest of its copies that pass."""
+        return {shape: found[0] for shape, entries in self.copies(shapes).items() if (found := _kept(entries, passes))}
 
     def entry(self, part: Part) -> Entry:
-        for entry in self.copies([part.shape], Filters()).get(part.shape, []):
+        for entry in self.copies([part.shape]).get(part.shape, []):
             if (entry.part.file, entry.part.object) == (part.file, part.object):
                 return entry
         raise records.NotInIndex(f"{part.label} is no longer in the index.")
-
-    def by_name(self, filters: Filters, count: int, fold: bool) -> list[int]:
-        """The first shapes that pass the filters, in the order of their files; with `fold`, one of each family."""
-        condition, parameters = filters.sql()
-        shapes: dict[int, int] = {}
-        query = f"SELECT shape, family FROM visible WHERE {condition} ORDER BY file, object"
-        families = set()
-        for shape, family in self._select(query, *parameters):
-            if not (fold and family in families):
-                shapes[shape] = family
-            families.add(family)
-            if len(shapes) >= count:
-                break
-        return list(shapes)
 
     def members(self, families: Iterable[int]) -> np.ndarray:
         """The shapes of some families."""
         query = "SELECT shape FROM visible WHERE family IN (SELECT value FROM json_each(?))"
         return records.ids(self._select(query, json.dumps(list(families))))
 
-    def family(self, part: Part) -> list[Part]:
+    def family(self, part: Part, passes: Passes | None = None) -> list[Part]:
         family = self.entry(part).family
-        copies = self.copies(self.members([family]), Filters()).values()
-        sizes = [next(entry.part for entry in entries if entry.family == family) for entries in copies]
+        copies = (_kept(entries, passes) for entries in self.copies(self.members([family])).values())
+        sizes = [own[0] for entries in copies if (own := [entry.part for entry in entries if entry.family == family])]
         return sorted(sizes, key=lambda size: (round(max(size.size), 3), size.volume, size.file))
 
     def used_in(self, part: Part) -> list[Part]:
         """The assemblies that hold any copy of a part."""
         users = set()
-        for entry in self.copies([part.shape], Filters()).get(part.shape, []):
+        for entry in self.copies([part.shape]).get(part.shape, []):
             place = to_key(entry.part.file), to_text(entry.part.object)
             query = "SELECT shape, file, object FROM uses JOIN visible USING (file, object)"
             query += " WHERE target = ? AND component = ?"
             users |= {(shape, from_key(file), name) for shape, file, name in self._select(query, *place)}
-        copies = self.copies({shape for shape, _, _ in users} - {part.shape}, Filters())
+        copies = self.copies({shape for shape, _, _ in users} - {part.shape})
         found = [
             next(e.part for e in entries if (shape, e.part.file, to_text(e.part.object)) in users)
             for shape, entries in copies.items()
@@ -203,6 +191,10 @@ class Catalogue:
 
     def _select(self, query: str, *parameters: object) -> sqlite3.Cursor:
         return select(self._db, self._unsaved, query, *parameters)
+
+
+def _kept(entries: list[Entry], passes: Passes | None) -> list[Entry]:
+    return [entry for entry in entries if not passes or passes(entry.part.file, entry.part.object)]
 
 
 def _naming_each_other(entries: list[Entry]) -> list[Entry]:

@@ -33,15 +33,6 @@ def copies_of(db: sqlite3.Connection, new: Fingerprint) -> list[tuple[int, bool]
     return found
 
 
-def copy_of(db: sqlite3.Connection, new: Fingerprint, file: str, digest: str) -> tuple[int, bool] | None:
-    longest = max(new.size)
-    query = "SELECT shape, exact FROM shapes WHERE longest BETWEEN ? AND ? ORDER BY exact DESC"
-    for shape, exact in db.execute(query, (0.97 * longest, 1.03 * longest)).fetchall():
-        if new.surface and (old := surface_of(db, shape)) and sameness.same(new.surface, old):
-            return shape, bool(exact)
-    return None
-
-
 def surface_of(db: sqlite3.Connection, shape: int) -> surface.Surface | None:
     """A shape's surface. An index from before surfaces were kept has none."""
     if not db.execute("SELECT 1 FROM arrays WHERE shape = ? AND name = ?", (shape, surface.ARRAYS[0])).fetchone():

@@ -11,18 +11,20 @@ from pathlib import Path
 from typing import Any
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.methods import record
 from sketchretrieval.store import schema
 from sketchretrieval.store.blobs import DamagedBlob, checked
 
 FILE = "index.sqlite"
 PAGE = 8192
 PATIENCE = 120.0  # Seconds to wait for another process's transaction.
+IDLE = 2.0  # Seconds for which a shared index stays open after a read. On Windows, that blocks a new export.
 CHECKED_UP_TO = 128 << 20  # Bytes; in a larger index, damage is found when it is read.
 
 
 class Damaged(InputError):
-    """The index was unusable and has been discarded."""
+    """The index is unusable, and counts as absent until an update replaces it."""
+
+    code = "damaged"
 
 
 class Cancelled(Exception):
@@ -32,10 +34,10 @@ class Cancelled(Exception):
 def is_damage(error: Exception) -> bool:
     """Whether an error says that a database's content is broken, rather than that it is locked or out of room."""
     if isinstance(error, sqlite3.Error):
-        # SQLITE_ERROR is a missing table or column, and the sqlite3 module gives no code to text it cannot decode.
-        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-        broken = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-        return code in broken and not isinstance(error, sqlite3.ProgrammingError)
+        code = getattr(error, "sqlite_errorcode", None)  # The sqlite3 module gives none to text it cannot decode.
+        if code is None or code == sqlite3.SQLITE_ERROR:  # That one is mostly the fault of the question.
+            return str(error).startswith(("no such table", "no such column", "unsupported file", "Could not decode"))
+        return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
     return isinstance(error, DamagedBlob | UnicodeDecodeError)
 
 
@@ -57,10 +59,18 @@ class Store:
         self.read_only = read_only
         self._notify = notify or (lambda notice: None)
         self._idle: list[tuple[int | None, sqlite3.Connection]] = []
+        self._mark = folder / "damaged"
+        self._closer: threading.Timer | None = None
         weakref.finalize(self, _close, self._idle)
 
     def exists(self) -> bool:
-        return self.path.is_file()
+        return self.path.is_file() and not self._mark.exists()
+
+    def is_outdated(self) -> bool:
+        """Whether an older release wrote it."""
+        with suppress(InputError), self.reading() as db:
+            return db.execute("PRAGMA user_version").fetchone()[0] < schema.FORMAT
+        return False
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -74,6 +84,8 @@ class Store:
         if not self.exists():
             self._create()
         with self._transaction("BEGIN IMMEDIATE") as db:
+            if db.execute("PRAGMA user_version").fetchone()[0] < schema.FORMAT:
+                db.execute(f"PRAGMA user_version = {schema.FORMAT}")
             yield db
             if visible:
                 db.execute("UPDATE meta SET value = value + 1 WHERE name = 'generation'")
@@ -104,6 +116,12 @@ class Store:
         with self._explained(), closing(self._connect()) as db:
             db.execute("VACUUM INTO ?", (str(path),))
 
+    def shrink(self) -> None:
+        """Give the room of what was deleted back to the disk."""
+        with self.writing(visible=False) as db:
+            for _ in range(db.execute("PRAGMA freelist_count").fetchone()[0]):
+                db.execute("PRAGMA incremental_vacuum(1)")
+
     def close(self) -> None:
         _close(self._idle)
 
@@ -111,6 +129,7 @@ class Store:
         self.close()
         for suffix in ("-wal", "-shm", ""):
             self.path.with_name(FILE + suffix).unlink(missing_ok=True)
+        self._mark.unlink(missing_ok=True)
 
     def _acquire(self, lock: sqlite3.Connection) -> bool:
         try:
@@ -136,6 +155,10 @@ class Store:
                 db.close()
                 raise
             self._idle.append((identity, db))
+            if self.read_only and not (self._closer and self._closer.is_alive()):
+                self._closer = threading.Timer(IDLE, _close, [self._idle])
+                self._closer.daemon = True
+                self._closer.start()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -146,21 +169,22 @@ class Store:
                 raise
             if not is_damage(error):
                 raise InputError(f"The index in {self.folder} cannot be used: {error}") from error
-            raise self.give_up("was damaged") from error
+            raise self.damaged() from error
 
-    def give_up(self, cause: str) -> InputError:
+    def damaged(self) -> InputError:
+        """Leave word for the next update, which alone may replace the file."""
         if self.read_only:
-            return InputError(f"The shared index in {self.folder} {cause}; ask its owner to export it again.")
-        with suppress(PermissionError):  # Windows, while another process has it open; the last one removes it.
-            self.discard()
-        notice = f"The index {cause}, and is rebuilt by the next indexing. Your files and profiles are not affected."
+            return InputError(f"The shared index in {self.folder} is damaged; ask its owner to export it again.")
+        with suppress(OSError):
+            self._mark.touch()
+        notice = "The index was damaged, and is rebuilt by the next indexing. Your files and profiles are not affected."
         self._notify(notice)
         return Damaged(notice)
 
     def _borrow(self) -> tuple[int | None, sqlite3.Connection]:
         """An idle connection to the file that is there now: another process may have rebuilt it."""
         try:
-            identity = self.path.stat().st_ino
+            identity = None if self._mark.exists() else self.path.stat().st_ino
         except (FileNotFoundError, NotADirectoryError):
             identity = None
         with suppress(IndexError):
@@ -181,15 +205,11 @@ class Store:
                 raise InputError(f"The index in {self.folder} is from a newer Sketch Retrieval; please upgrade.")
             if version == 0:
                 raise DamagedBlob("it has no format version")
-            outdated = version < schema.FORMAT or get(db, "descriptors") != record.VERSION
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("PRAGMA journal_size_limit = 16000000")
         except Exception:
             db.close()
             raise
-        if outdated:
-            db.close()
-            raise self.give_up("was made by another version")
         return db
 
     def _create(self) -> None:
@@ -210,7 +230,7 @@ def _new(path: Path | str, identity: str) -> sqlite3.Connection:
         f"PRAGMA page_size = {PAGE}; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = OFF;"
         f"BEGIN; PRAGMA user_version = {schema.FORMAT}; {schema.TABLES}"
     )
-    for name, value in (("identity", identity), ("generation", 0), ("descriptors", record.VERSION)):
+    for name, value in (("identity", identity), ("generation", 0)):
         put(db, name, value)
     # Shapes are numbered from the clock, so that a number from a discarded index names nothing in this one.
     db.execute("INSERT INTO sqlite_sequence VALUES ('shapes', ?)", (time.time_ns() // 1000,))

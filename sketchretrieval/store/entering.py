@@ -3,33 +3,33 @@
 import json
 import posixpath
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import PurePosixPath
 
 from sketchretrieval.geometry import families
 from sketchretrieval.geometry.fingerprint import Fingerprint
-from sketchretrieval.indexing.jobs import Content, Piece
-from sketchretrieval.indexing.scan import size_in
-from sketchretrieval.search.filters import searchable
+from sketchretrieval.search.words.tokens import searchable
 from sketchretrieval.store import copies, records
+from sketchretrieval.store.blobs import Blob
 from sketchretrieval.store.catalogue import Row
+from sketchretrieval.store.content import Content, NewPart
 from sketchretrieval.store.database import get, put
 from sketchretrieval.store.schema import to_key, to_text
 
 
-def reserve(db: sqlite3.Connection, new: Fingerprint, file: str, digest: str) -> int:
+def reserve(db: sqlite3.Connection, new: Fingerprint) -> int:
     """A shape that its copies can already be matched with, while its record is being made."""
-    row = new.key, to_key(file), digest, *sorted(new.size, reverse=True), new.volume, new.exact
-    shape = db.execute("INSERT INTO shapes VALUES (NULL, 0, 0, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
+    row = new.key, *new.spread, new.volume, new.exact
+    shape = db.execute("INSERT INTO shapes VALUES (NULL, 0, 0, ?, x'', '', ?, ?, ?, ?, ?)", row).lastrowid or 0
     records.save(db, shape, records.encode(new.arrays()))
     return shape
 
 
-def rows_of(db: sqlite3.Connection, file: str, placed: Sequence[tuple[Piece, int]]) -> Iterable[Row]:
+def rows_of(db: sqlite3.Connection, file: str, placed: Sequence[tuple[NewPart, int]]) -> Iterable[Row]:
     """The catalogue's rows for a file's parts and their shapes, made one by one so that each sees the one before."""
-    for piece, shape in placed:
-        facts = piece.facts
+    for part, shape in placed:
+        facts = part.facts
         series = to_text(families.series(file, facts.label, alone=len(placed) == 1))
         longest = max(facts.size)
         near = copies.families_near(db, series, shape, longest)
@@ -41,7 +41,7 @@ def rows_of(db: sqlite3.Connection, file: str, placed: Sequence[tuple[Piece, int
             file=to_key(file),
             object=to_text(facts.object),
             shape=shape,
-            key=piece.key,
+            key=part.key,
             richness=richness(file) * 2 + (facts.kind != "assembly") - 8 * (facts.kind == "mesh"),
             longest=longest,
             series=series,
@@ -58,20 +58,40 @@ def richness(file: str) -> int:
 
 
 def enter(
-    db: sqlite3.Connection, file: str, stamp: str, reader: str, content: Content, placed: Sequence[tuple[Piece, int]]
+    db: sqlite3.Connection, file: str, stamp: str, reader: str, content: Content, placed: Sequence[tuple[NewPart, int]]
 ) -> None:
     """Replace what is known of a file."""
     remove(db, [file])
-    row = to_key(file), size_in(stamp), stamp, content.digest, reader, to_text(content.reason)
+    row = to_key(file), int(stamp.partition(" ")[0] or 0), stamp, content.digest, reader, to_text(content.reason)
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
     for part in rows_of(db, file, placed):
         db.execute(f"INSERT OR REPLACE INTO parts VALUES ({', '.join('?' * len(part))})", part)
-    for piece, _ in placed:
-        for other, component in piece.facts.uses:
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(file), other)) if other else file
-            stamp = content.linked.get(other, "") if target != file else ""
-            use = to_key(file), to_text(piece.facts.object), to_key(target), to_text(component), stamp
-            db.execute("INSERT INTO uses VALUES (?, ?, ?, ?, ?)", use)
+    uses = [(part.facts.object, *use) for part, _ in placed for use in part.facts.uses]
+    for name, other, component in uses or [("", other, "") for other in content.linked]:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(file), other)) if other else file
+        stamp = content.linked.get(other, "") if target != file else ""
+        use = to_key(file), to_text(name), to_key(target), to_text(component), stamp
+        db.execute("INSERT INTO uses VALUES (?, ?, ?, ?, ?)", use)
+
+
+def finish(db: sqlite3.Connection, shape: int, arrays: Mapping[str, Blob], replaced: Iterable[int]) -> None:
+    """Store a shape's record, and give it the parts of the shapes that it replaces."""
+    records.save(db, shape, arrays)
+    db.execute("UPDATE shapes SET ready = 1 WHERE shape = ?", (shape,))
+    db.executemany("UPDATE parts SET shape = ? WHERE shape = ?", [(shape, old) for old in replaced])
+
+
+def hold(db: sqlite3.Connection, shapes: Iterable[int], until: float) -> None:
+    """Keep shapes that no file holds until that time."""
+    db.executemany("UPDATE shapes SET held = ? WHERE shape = ?", [(until, shape) for shape in shapes])
+
+
+def sweep_unfinished(db: sqlite3.Connection) -> None:
+    records.sweep(db, "NOT ready")
+
+
+def sweep_unused(db: sqlite3.Connection, now: float) -> None:
+    records.sweep(db, "held < ?", now)
 
 
 def remove(db: sqlite3.Connection, files: Iterable[str]) -> None:

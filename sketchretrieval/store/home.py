@@ -34,6 +34,10 @@ class Home:
     def vocabulary_of(self, store: Path) -> Path:
         return self.config / "vocabularies" / store.name
 
+    def owner_mark(self, store: Path) -> Path:
+        """A file that says that the export in this library is the user's own."""
+        return self.config / "exported" / store.name
+
     def store_of(self, library: Path) -> Path:
         """The folder for the index of the library at this resolved path."""
         return self.libraries / hashlib.sha256(os.fsencode(os.path.normcase(library))).hexdigest()[:16]

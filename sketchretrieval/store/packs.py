@@ -10,14 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sketchretrieval.methods.record import TABLES
-from sketchretrieval.search.nearest import Quantiser, Table, leaders
-from sketchretrieval.search.products import Best
+from sketchretrieval.methods.record import KEYS, TABLES
+from sketchretrieval.search.nearest import Quantiser, Table, leaders, products
 from sketchretrieval.store import blobs, records
 from sketchretrieval.store.blobs import DamagedBlob
 from sketchretrieval.store.database import Store
 
-LOOSE = 1500  # Shapes outside any pack.
+LOOSE = 800  # Shapes outside any pack.
 SAMPLE = 150_000  # Rows from which the centres are learned.
 SAMPLED_SHAPES = 4000
 CHUNK = 400  # Shapes in memory at a time.
@@ -35,9 +34,9 @@ class Pack:
     @classmethod
     def load(cls, db: sqlite3.Connection, number: int) -> "Pack":
         quantisers = {
-            name: Quantiser(*(_array(db, number, f"{name} {x}") for x in Quantiser._fields)) for name in TABLES
+            name: Quantiser(*(_array(db, number, f"{KEYS[name]} {x}") for x in Quantiser._fields)) for name in TABLES
         }
-        sizes, radii = ({name: _array(db, number, f"{name} {x}") for name in TABLES} for x in ("sizes", "radii"))
+        sizes, radii = ({name: _array(db, number, f"{KEYS[name]} {x}") for name in TABLES} for x in ("sizes", "radii"))
         return cls(number, _array(db, number, "shapes"), quantisers, sizes, radii)
 
     def candidates(
@@ -48,32 +47,50 @@ class Pack:
         # A filter leaves fewer rows in each list, so more lists are needed.
         wanted = VISITED / quantiser.basis.shape[1] / max(allowed.mean(), 0.25)
         lists, biases = quantiser.visits(queries, sizes, self.radii[name], int(wanted))
-        short, best = quantiser.shorten(queries), Best(len(self.shapes))
-        rows = db.execute(
-            "SELECT key, owners, codes FROM json_each(?) CROSS JOIN lists ON pack = ? AND name = ? AND list = value",
-            (json.dumps(lists.tolist()), self.number, name),
-        )
-        visited = 0
-        for position, owners, codes in rows:
-            size = sizes[lists[position]]
-            if len(owners) != 4 * size or len(codes) != size * quantiser.basis.shape[1]:
-                raise DamagedBlob("an inverted list has the wrong length")
-            owners, codes = np.frombuffer(owners, np.int32), np.frombuffer(codes, np.int8).reshape(size, -1)
-            best.scan(codes, owners, short, allowed, biases[position])
-            visited += 1
-        if visited < len(lists):
+        query = "SELECT owners, codes FROM json_each(?) CROSS JOIN lists ON pack = ? AND name = ? AND list = value"
+        rows = db.execute(query, (json.dumps(lists.tolist()), self.number, name)).fetchall()
+        if len(rows) < len(lists):
             raise records.NotInIndex("The index changed during the search.")
-        found = leaders(best.score, count)
-        return self.shapes[found], best.score[found]
+        owners, codes = (np.frombuffer(b"".join(row[i] for row in rows), kind) for i, kind in enumerate(("i4", "i1")))
+        if len(codes) != len(owners) * quantiser.basis.shape[1] or len(owners) != sizes[lists].sum():
+            raise DamagedBlob("an inverted list has the wrong length")
+        estimates = products(codes.reshape(len(owners), quantiser.basis.shape[1]), quantiser.shorten(queries))
+        estimates += np.repeat(biases.T, sizes[lists], axis=1)
+        best = np.full(len(self.shapes), -np.inf, np.float32)
+        np.maximum.at(best, owners.clip(0, len(best) - 1), estimates.max(axis=0))
+        found = leaders(np.where(allowed, best, -np.inf), count)
+        return self.shapes[found], best[found]
 
 
 def numbers(db: sqlite3.Connection) -> list[int]:
-    return records.ids(db.execute("SELECT pack FROM packs WHERE ready")).tolist()
+    """The packs that are whole, and made from today's descriptors."""
+    query = "SELECT pack FROM packs JOIN pack_arrays USING (pack) WHERE ready AND name IN (?, ?)"
+    names = [f"{KEYS[name]} sizes" for name in TABLES]
+    return records.ids(db.execute(f"{query} GROUP BY pack HAVING count(*) = 2", names)).tolist()
+
+
+def drop_absent(db: sqlite3.Connection) -> None:
+    """Take the rows of the shapes that are gone out of the lists, where a search only passes over them."""
+    _delete_unusable(db)
+    live = records.ids(db.execute("SELECT shape FROM parts"))
+    for number in numbers(db):
+        alive = np.isin(_array(db, number, "shapes"), live)
+        for name in () if alive.all() else TABLES:
+            sizes = _array(db, number, f"{KEYS[name]} sizes").copy()
+            for at in np.flatnonzero(sizes).tolist():
+                where, place = "WHERE pack = ? AND name = ? AND list = ?", (number, name, at)
+                owners, codes = db.execute(f"SELECT owners, codes FROM lists {where}", place).fetchone()
+                owners, codes = np.frombuffer(owners, np.int32), np.frombuffer(codes, np.int8).reshape(sizes[at], -1)
+                kept = alive[owners]
+                if not kept.all():
+                    sizes[at], row = kept.sum(), (owners[kept].tobytes(), codes[kept].tobytes(), *place)
+                    db.execute(f"UPDATE lists SET owners = ?, codes = ? {where}", row)
+            _save(db, number, {f"{KEYS[name]} sizes": sizes})
 
 
 def plan(db: sqlite3.Connection) -> tuple[np.ndarray, list[int]] | None:
     """The shapes of the next pack and the packs that it replaces, if one is due."""
-    live = records.ids(db.execute("SELECT shape FROM parts"))
+    live = np.setdiff1d(records.ids(db.execute("SELECT shape FROM parts")), records.outdated(db))
     packed = {number: _array(db, number, "shapes") for number in numbers(db)}
     alive = {number: shapes[np.isin(shapes, live)] for number, shapes in packed.items()}
     shapes = np.setdiff1d(live, np.concatenate([live[:0], *alive.values()]))
@@ -95,7 +112,7 @@ def build(store: Store) -> None:
         return
     shapes, replaced = due
     with store.writing(visible=False) as db:
-        _delete(db, db.execute("SELECT pack FROM packs WHERE NOT ready").fetchall())
+        _delete_unusable(db)
         number = db.execute("INSERT INTO packs (ready) VALUES (0)").lastrowid or 0
         _save(db, number, {"shapes": shapes})
     worthwhile = len(shapes) >= LOOSE
@@ -112,11 +129,12 @@ def _build_lists(store: Store, number: int, name: str, shapes: np.ndarray) -> No
         count = len(quantiser.centres)
         chunks = []
         for start in range(0, len(shapes), CHUNK):
-            table = Table(shapes[start : start + CHUNK], records.arrays(db, shapes[start : start + CHUNK], name))
+            table = Table(shapes[start : start + CHUNK], records.arrays(db, shapes[start : start + CHUNK], KEYS[name]))
+            owners = np.repeat(np.arange(start, start + len(table.sizes), dtype=np.int32), table.sizes)
             lists, codes = quantiser.encode(table.rows)
             order = np.argsort(lists, kind="stable")
             bounds = np.searchsorted(lists[order], np.arange(count + 1, dtype=np.int32))
-            chunks.append((bounds, table.owners[order] + np.int32(start), codes[order]))
+            chunks.append((bounds, owners[order], codes[order]))
     sizes, radii = np.zeros(count, np.int64), np.zeros(count, np.float32)
     for first in range(0, count, 128):  # Short transactions, so that the journal stays small.
         with store.writing(visible=False) as db:
@@ -129,7 +147,7 @@ def _build_lists(store: Store, number: int, name: str, shapes: np.ndarray) -> No
                 )
     arrays: dict[str, np.ndarray] = {**quantiser._asdict(), "sizes": sizes, "radii": radii}
     with store.writing(visible=False) as db:
-        _save(db, number, {f"{name} {field}": array for field, array in arrays.items()})
+        _save(db, number, {f"{KEYS[name]} {field}": array for field, array in arrays.items()})
 
 
 def _train(db: sqlite3.Connection, name: str, shapes: np.ndarray) -> Quantiser:
@@ -137,7 +155,7 @@ def _train(db: sqlite3.Connection, name: str, shapes: np.ndarray) -> Quantiser:
     chosen = np.sort(random.permutation(shapes)[:SAMPLED_SHAPES])
     sample, total = [], 0
     for shape in chosen.tolist():
-        rows = records.array(db, shape, name)
+        rows = records.array(db, shape, KEYS[name])
         sample.append(rows[random.permutation(len(rows))[: SAMPLE // len(chosen) + 1]])
         total += len(rows)
     return Quantiser.train(np.concatenate(sample), total * len(shapes) // len(chosen))
@@ -154,7 +172,12 @@ def _array(db: sqlite3.Connection, number: int, name: str) -> np.ndarray:
 
 def _save(db: sqlite3.Connection, number: int, arrays: dict[str, np.ndarray]) -> None:
     rows = [(number, name, *blobs.encode(array, compress=False)) for name, array in arrays.items()]
-    db.executemany("INSERT INTO pack_arrays VALUES (?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT OR REPLACE INTO pack_arrays VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def _delete_unusable(db: sqlite3.Connection) -> None:
+    usable = numbers(db)
+    _delete(db, [row for row in db.execute("SELECT pack FROM packs").fetchall() if row[0] not in usable])
 
 
 def _delete(db: sqlite3.Connection, packs: list[tuple[int]]) -> None:

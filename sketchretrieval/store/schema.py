@@ -1,8 +1,13 @@
 """The tables of an index. Paths are relative to the library and stored as bytes, since not every name is Unicode."""
 
-FORMAT = 1  # Raised by every release that changes these tables or the records, so that older ones leave them alone.
+# Format 1 has these same tables, with arrays and facts that are a subset of today's, so it is read as it is.
+FORMAT = 2  # Raised by every release that changes the tables or what they hold, so that older ones leave them alone.
 
-TABLES = """
+ARRAYS = """
+CREATE TABLE IF NOT EXISTS arrays (shape INTEGER, name TEXT, form TEXT, checksum INTEGER, data BLOB);
+CREATE UNIQUE INDEX IF NOT EXISTS arrays_by_shape ON arrays (shape, name);
+"""
+TABLES = f"""
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
 -- `stamp` is empty when the file has to be read again; `reason` says why it, or a part of it, was skipped.
@@ -20,18 +25,17 @@ CREATE INDEX parts_by_key ON parts (key);
 CREATE INDEX parts_by_series ON parts (series, longest);
 CREATE INDEX parts_by_family ON parts (family, shape);
 
--- The components of assemblies, with the stamp that the component's file had when the assembly was read.
+-- The components of assemblies, also missing ones, with the stamp that the component's file had when the assembly was read.
 CREATE TABLE uses (file BLOB, object TEXT, target BLOB, component TEXT, stamp TEXT);
 CREATE INDEX uses_by_file ON uses (file);
 CREATE INDEX uses_by_target ON uses (target);
 
--- Ids are never used twice. `file` and `digest` name the copy that was described; `ready` is set with its arrays;
+-- Ids are never used twice. `file` and `digest` are empty but in format 1; `ready` is set with its arrays;
 -- `held` is the time until which an unsaved document keeps a shape that no file holds.
 CREATE TABLE shapes (shape INTEGER PRIMARY KEY AUTOINCREMENT, ready INTEGER, held REAL, key TEXT, file BLOB,
     digest TEXT, longest REAL, middle REAL, shortest REAL, volume REAL, exact INTEGER);
 CREATE INDEX shapes_by_size ON shapes (longest, middle, shortest);
-CREATE TABLE arrays (shape INTEGER, name TEXT, form TEXT, checksum INTEGER, data BLOB);
-CREATE UNIQUE INDEX arrays_by_shape ON arrays (shape, name);
+{ARRAYS}
 
 -- Large libraries only: inverted lists over the arrays that `nearest` searches.
 CREATE TABLE packs (pack INTEGER PRIMARY KEY AUTOINCREMENT, ready INTEGER);

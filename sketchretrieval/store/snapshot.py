@@ -2,68 +2,41 @@
 
 import sqlite3
 import threading
-from collections import Counter, OrderedDict
+import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
-from typing import Any, TypeVar
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from sketchretrieval.describe.descriptor import Descriptor, Subject
+from sketchretrieval.methods.record import KEYS, MAKERS
 from sketchretrieval.search.filters import Filters
 from sketchretrieval.search.index import Hits
 from sketchretrieval.search.nearest import Table, leaders, merge
-from sketchretrieval.search.products import Queries
+from sketchretrieval.search.words.matching import SYNONYMS, Sizes
 from sketchretrieval.store import catalogue, packs, records
+from sketchretrieval.store.cache import ArrayCache
 from sketchretrieval.store.catalogue import Unsaved
 from sketchretrieval.store.database import Store, get
+from sketchretrieval.store.listing import Listing
+from sketchretrieval.store.made import MadeArrays
 
 T = TypeVar("T")
+Progress = Callable[[int, int, float | None], None]  # Done, in all, and seconds left.
 
-CACHE = 200 << 20  # Bytes of arrays.
-READ_AHEAD_AFTER, READ_AHEAD_UP_TO = 30, 800  # Misses of one name, and shapes.
 RESCORED = 3  # Candidates that are scored exactly, for each hit asked for.
-FEW = 600  # So few packed shapes pass a filter that all of them are scored.
+FEW = 400  # So few packed shapes pass a filter that all of them are scored.
 
 
-class ArrayCache:
-    """Records never change, so this outlives the snapshots of one index."""
+class Surroundings(NamedTuple):
+    """What a snapshot has of its user, whoever owns the index."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._arrays: OrderedDict[tuple[int, str], np.ndarray] = OrderedDict()
-        self._bytes = 0
-        self._misses: Counter[str] = Counter()
-        self._lock = threading.Lock()
-
-    def get(self, shape: int, name: str, shapes: np.ndarray) -> np.ndarray:
-        """An array. If searches keep asking a small library for `name`, that of all its `shapes` is read at once."""
-        key = int(shape), name
-        with self._lock:
-            if key in self._arrays:
-                self._arrays.move_to_end(key)
-                return self._arrays[key]
-            self._misses[name] += 1
-            with self._store.reading() as db:
-                if self._misses[name] == READ_AHEAD_AFTER and len(shapes) <= READ_AHEAD_UP_TO:
-                    for other in shapes.tolist():
-                        with suppress(records.NotInIndex):
-                            self._load(db, (other, name))
-                return self._load(db, key)
-
-    def each(self, db: sqlite3.Connection, shapes: np.ndarray, name: str) -> list[np.ndarray]:
-        """That array of several shapes, within the caller's transaction."""
-        with self._lock:
-            return [self._load(db, (shape, name)) for shape in shapes.tolist()]
-
-    def _load(self, db: sqlite3.Connection, key: tuple[int, str]) -> np.ndarray:
-        array = self._arrays.get(key)
-        if array is None:
-            array = self._arrays[key] = records.array(db, *key)
-            self._bytes += array.nbytes + 400
-            while self._bytes > CACHE:
-                self._bytes -= self._arrays.popitem(last=False)[1].nbytes + 400
-        return array
+    config: Path
+    settings: Path
+    made: MadeArrays
+    progress: Progress  # Told of the shapes that are described on demand.
 
 
 def state(db: sqlite3.Connection) -> tuple[str, int]:
@@ -74,11 +47,14 @@ def state(db: sqlite3.Connection) -> tuple[str, int]:
 class Snapshot:
     """Holds the shapes' ids and nothing else until it is asked; what is still true of `before` is taken over."""
 
-    def __init__(self, store: Store, db: sqlite3.Connection, unsaved: Unsaved, before: "Snapshot | None") -> None:
+    def __init__(
+        self, store: Store, db: sqlite3.Connection, unsaved: Unsaved, around: Surroundings, before: "Snapshot | None"
+    ) -> None:
         self.state = state(db)
         self.unsaved = unsaved
-        self.shapes = catalogue.shapes(db, unsaved, Filters())
-        self._store = store
+        self.shapes = catalogue.shapes(db, unsaved)
+        self.settings = around.settings
+        self.store, self._around = store, around
         self._known: dict[object, Any] = {}
         self._locks: dict[object, threading.Lock] = {}
         before = before if before and before.state[0] == self.state[0] else None
@@ -88,17 +64,33 @@ class Snapshot:
         self._packs: dict[int, packs.Pack] = {n: kept.get(n) or packs.Pack.load(db, n) for n in packs.numbers(db)}
         self._packed = np.concatenate([self.shapes[:0], *(pack.shapes for pack in self._packs.values())])
         self._loose = self.shapes[~np.isin(self.shapes, self._packed)]
-        self._among: tuple[Filters, np.ndarray] | None = None
 
-    def array(self, shape: int, name: str) -> np.ndarray:
-        return self._cache.get(shape, name, self.shapes)
+    def array(self, shape: int, name: str, descriptor: Descriptor | None = None) -> np.ndarray:
+        try:
+            return self._cache.get(shape, descriptor.key(name) if descriptor else KEYS[name], self.shapes)
+        except records.Outdated:
+            descriptor = descriptor or MAKERS[name]
+            if descriptor.source not in ("record", "demand"):
+                raise
+        key = descriptor.key(name)
+        self.once(("made", descriptor.name, descriptor.edition), partial(self._make_all, descriptor, key))
+        kept = self._around.made.get(int(shape), key)
+        return self._cache.put(shape, key, self._make(int(shape), descriptor)[key] if kept is None else kept)
 
     def arrays_of(self, shape: int) -> Callable[[str], np.ndarray]:
         return partial(self.array, shape)
 
+    def arrays(self, shapes: np.ndarray, name: str) -> list[np.ndarray]:
+        """That array of many shapes, which is not worth keeping one by one."""
+        try:
+            with self.store.reading() as db:
+                return records.arrays(db, shapes, KEYS[name])
+        except records.Outdated:
+            return [self.array(shape, name) for shape in shapes.tolist()]
+
     def shapes_of(self, key: str) -> Sequence[int]:
         def look_up() -> list[int]:
-            with self._store.reading() as db:
+            with self.store.reading() as db:
                 found = np.array(catalogue.shapes_of(db, self.unsaved, key), np.int64)
             return found[self.holds(found)].tolist()
 
@@ -108,34 +100,52 @@ class Snapshot:
         queries = np.atleast_2d(queries).astype(np.float32)
         if not len(queries):
             return merge([], count)
-        pool = self.shapes if among is None else np.intersect1d(self.shapes, among)
+        pool = self.shapes if among is None else among
         tables = [(table, np.isin(table.shapes, pool)) for table in self.once(name, lambda: self._loose_tables(name))]
         if self._packs:
-            with self._store.reading() as db:
-                if len(found := self._candidates(db, name, queries, RESCORED * count, pool)):
-                    tables.append((Table(found, self._cache.each(db, found, name)), np.ones(len(found), np.bool_)))
-        prepared = Queries.of(queries)
-        return merge([table.nearest(prepared, count, allowed) for table, allowed in tables], count)
+            with self.store.reading() as db:
+                if len(found := self._candidates(db, name, queries, RESCORED * count, among)):
+                    tables.append((Table(found, self._cache.each(db, found, KEYS[name])), np.ones(len(found), bool)))
+        return merge([table.nearest(queries, count, allowed) for table, allowed in tables], count)
 
     def holds(self, shapes: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.shapes, shapes, "right") > np.searchsorted(self.shapes, shapes)
 
-    def among(self, filters: Filters) -> np.ndarray | None:
-        """The shapes that pass the filters; None for all. The answer is kept, since it is asked after every stroke."""
-        if not filters:
-            return None
-        last = self._among
-        if last is None or last[0] != filters:
-            with self._store.reading() as db:
-                last = self._among = filters, np.intersect1d(catalogue.shapes(db, self.unsaved, filters), self.shapes)
-        return last[1]
+    @cached_property
+    def listing(self) -> Listing:
+        with self.store.reading() as db:
+            return Listing(db, self.unsaved, self._measured, self._around.config / SYNONYMS.name)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return self.listing.sides_of(self.shapes)
+
+    def passing(self, filters: Filters) -> tuple[np.ndarray, np.ndarray]:
+        return self.listing.passing(filters)
 
     def once(self, key: object, make: Callable[[], T]) -> T:
-        """Something that is worked out once for this state of the index."""
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._known:
                 self._known[key] = make()
             return self._known[key]
+
+    def _measured(self) -> Sizes:
+        return Sizes(*np.zeros((3, 0)))
+
+    def _make(self, shape: int, descriptor: Descriptor) -> dict[str, np.ndarray]:
+        made = {descriptor.key(name): array for name, array in descriptor.of(Subject(self.arrays_of(shape))).items()}
+        self._around.made.put(shape, made)
+        return made
+
+    def _make_all(self, descriptor: Descriptor, key: str) -> None:
+        self._around.made.keep_only(self.shapes)
+        with self.store.reading() as db:
+            stored = records.shapes_with(db, key)
+        due = np.setdiff1d(self.shapes, np.union1d(stored, self._around.made.shapes_with(key))).tolist()
+        start = time.monotonic()
+        for done, shape in enumerate(due, 1):
+            self._make(shape, descriptor)
+            self._around.progress(done, len(due), (time.monotonic() - start) * (len(due) - done) / done)
 
     def _loose_tables(self, name: str) -> list[Table]:
         """The unpacked shapes in memory. While an update runs, only the new arrivals are read."""
@@ -148,16 +158,17 @@ class Snapshot:
             missing = np.union1d(missing, np.intersect1d(tables[-1].shapes, self._loose))
             tables = tables[:-1]
         if len(missing):
-            with self._store.reading() as db:
-                tables = [*tables, Table(missing, records.arrays(db, missing, name))]
+            tables = [*tables, Table(missing, self.arrays(missing, name))]
         self._tables[name] = tables
         return tables
 
     def _candidates(
-        self, db: sqlite3.Connection, name: str, queries: np.ndarray, count: int, pool: np.ndarray
+        self, db: sqlite3.Connection, name: str, queries: np.ndarray, count: int, among: np.ndarray | None
     ) -> np.ndarray:
         """The packed shapes that are worth an exact score."""
-        allowed = [(pack, np.isin(pack.shapes, pool)) for pack in self._packs.values()]
+        allowed = self.once("alive", lambda: [(pack, self.holds(pack.shapes)) for pack in self._packs.values()])
+        if among is not None:
+            allowed = [(pack, mask & np.isin(pack.shapes, among)) for pack, mask in allowed]
         if sum(np.count_nonzero(mask) for _, mask in allowed) <= max(count, FEW):
             return np.sort(np.concatenate([pack.shapes[mask] for pack, mask in allowed]))
         found = [pack.candidates(db, name, queries, count, mask) for pack, mask in allowed]

@@ -5,7 +5,6 @@ import pytest
 import trimesh
 
 from sketchretrieval import InputError, Library, Sketch
-from sketchretrieval.geometry.fingerprint import MESHED, NAMESAKE, STRICT, fingerprint, same
 from sketchretrieval.library.library import search_all
 from sketchretrieval.search.filters import Filters
 from tests.library.shapes import drawing, first, part, reading, save, star, washer
@@ -17,35 +16,6 @@ RING = Sketch([radius * np.c_[np.cos(ANGLES), np.sin(ANGLES)] for radius in (2, 
 def handed():
     """An L with a boss on one face: no rotation turns it into its mirror image."""
     return part("ell") + trimesh.creation.box(bounds=[(30, 2, 6), (34, 6, 12)])
-
-
-def coil(hand):
-    """A strip wound ten times, too finely for the grid to show its hand."""
-    angle = np.linspace(0, 20 * np.pi, 481)
-    edges = [np.c_[r * np.cos(angle), hand * r * np.sin(angle), angle / (2 * np.pi)] for r in (2.4, 3)]
-    step = np.arange(480)
-    faces = np.r_[np.c_[step, step + 1, step + 481], np.c_[step + 1, step + 482, step + 481]]
-    return trimesh.Trimesh(np.vstack(edges), faces)
-
-
-def alike(a, b, allowed):
-    return same(fingerprint(*reading(a)), fingerprint(*reading(b)), allowed)
-
-
-def test_a_copy_matches_however_it_lies_or_is_tessellated():
-    turn = trimesh.transformations.euler_matrix(np.pi / 2, 0, np.pi)
-    assert alike(handed(), handed().subdivide().apply_transform(turn).apply_translation((500, -3, 70)), STRICT)
-    assert alike(washer(20, 10, 2, 96), washer(20, 10, 2, 40), MESHED)
-    assert alike(washer(20, 10, 2, 96), washer(20, 10, 2, 18), NAMESAKE)
-
-
-def test_different_parts_do_not_match():
-    assert not alike(handed(), handed().apply_scale((1, -1, 1)), NAMESAKE)
-    assert not alike(coil(1), coil(-1), NAMESAKE)
-    assert not alike(washer(20, 10, 2), washer(20, 10.1, 2), STRICT)
-    assert not alike(washer(60, 2, 4), trimesh.creation.cylinder(30, 4, sections=48), MESHED)
-    moved = part("ell") + trimesh.creation.box(bounds=[(28.5, 2, 6), (32.5, 6, 12)])
-    assert not alike(handed(), moved, STRICT)
 
 
 def test_copies_are_one_result_and_described_once(library, folder):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import trimesh
 
+from sketchretrieval.describe.descriptor import Subject
 from sketchretrieval.methods.record import describe
 from sketchretrieval.parts import Mesh
 
@@ -10,17 +11,24 @@ def blocks(*bounds):
     return trimesh.util.concatenate([trimesh.creation.box(bounds=np.reshape(box, (2, 3))) for box in bounds])
 
 
-class LibraryState:
-    """An `Index` of records in memory, which notes the shapes that are read."""
+class Records:
+    """An `Index` of records in memory."""
 
-    def __init__(self, records):
-        self.records = dict(records)
+    def __init__(self, records, settings):
+        self.records, self.settings = dict(records), settings
         self.shapes = np.array(sorted(self.records), int)
-        self.read = set()
+        self._known = {}
 
-    def array(self, shape, name):
-        self.read.add(shape)
-        return self.records[shape][name]
+    def array(self, shape, name, descriptor=None):
+        record = self.records[shape]
+        return self.once((shape, name), lambda: descriptor.of(Subject(record.__getitem__)) if descriptor else record)[
+            name
+        ]
+
+    def once(self, key, make):
+        if key not in self._known:
+            self._known[key] = make()
+        return self._known[key]
 
 
 @pytest.fixture(scope="session")
@@ -44,6 +52,8 @@ def records(meshes):
 
 
 @pytest.fixture(scope="session")
-def shelf(records):
+def index_of(records, tmp_path_factory):
     """Makes an index of the named shapes, or of all, with ids from 0."""
-    return lambda *names: LibraryState(enumerate(records[name] for name in names or records))
+    return lambda *names, settings=None: Records(
+        enumerate(records[name] for name in names or records), settings or tmp_path_factory.mktemp("settings")
+    )

@@ -11,7 +11,7 @@ from tests.library.shapes import drawing, first, part, save
 
 
 def choice(name):
-    return Choice(drawing(name), name, {"view": len(name)})
+    return Choice(drawing(name), name, len(name))
 
 
 def keys(profiles, name):
@@ -25,9 +25,9 @@ def test_a_history_is_shared_and_kept_until_it_changes(home):
     assert mine.history("ann") is mine.history("ann")
     theirs.add("ann", choice("tee"))
     assert keys(mine, "ann") == ["ell", "tee"]
-    assert (mine.history("ann")[1].sketch.to_json(), mine.history("ann")[1].evidence) == (
+    assert (mine.history("ann")[1].sketch.to_json(), mine.history("ann")[1].time) == (
         drawing("tee").to_json(),
-        {"view": 3},
+        3,
     )
     theirs.reset("ann")
     theirs.add("ann", choice("wedge"), choice("arrow"))
@@ -80,7 +80,33 @@ def test_a_damaged_profile_is_set_aside(home):
     profiles.add("ann", choice("tee"))
     (aside,) = profiles.folder.glob("*.damaged-*")
     assert (aside.read_bytes(), keys(profiles, "ann")) == (damaged, ["tee"])
-    assert aside.name in profiles.notices[0]
+    assert aside.name in profiles.notices[-1]
+
+
+@pytest.mark.parametrize("row", ["'{'", "x'ff00'", "NULL", """'{"sketch": [], "key": ""}'""", "CAST(x'ff' AS TEXT)"])
+def test_one_unreadable_row_costs_only_itself(home, tmp_path, row):
+    profiles = Profiles(home)
+    profiles.add("ann", *[choice("ell")] * 40)
+    with closing(sqlite3.connect(path := next(profiles.folder.iterdir()))) as db, db:
+        db.execute(f"UPDATE choices SET choice = {row} WHERE number = 7")
+    before = path.read_bytes()
+    assert (len(profiles.history("ann")), path.read_bytes()) == (39, before)
+    assert "1 of 40" in profiles.notices[0]
+    profiles.add("ann", Choice(None, "tee"))
+    profiles.export("ann", tmp_path / "ann.json")
+    assert keys(profiles, profiles.import_(tmp_path / "ann.json", "copy")) == ["ell"] * 39 + ["tee"]
+
+
+@pytest.mark.parametrize("cut", [False, True])
+def test_a_bad_page_costs_only_its_rows(home, cut):
+    profiles = Profiles(home)
+    profiles.add("ann", *[choice("ell")] * 200)
+    data = (path := next(profiles.folder.iterdir())).read_bytes()
+    path.write_bytes(data[:-4096] if cut else data[:20480] + b"?" * 4096 + data[24576:])
+    kept = len(profiles.history("ann"))
+    profiles.add("ann", choice("tee"))
+    assert 160 < kept < 200
+    assert keys(Profiles(home), "ann") == ["ell"] * kept + ["tee"]
 
 
 def test_a_newer_profile_is_left_alone(home):

@@ -5,8 +5,6 @@ import trimesh
 from sketchretrieval import Library, Sketch
 from sketchretrieval.methods import rankers
 from sketchretrieval.render import shade
-from sketchretrieval.search import habits, weights
-from sketchretrieval.search.index import Choice
 from sketchretrieval.sketch.frame import tilt_matrix
 
 create = trimesh.creation
@@ -113,20 +111,6 @@ def test_the_same_drawing_finds_the_part_chosen_last_time(library):
         assert names(library.search(shaky(RING, 2), user="ada"))[0] == name
     assert names(library.search(shaky(RING, 2)))[0] == "washer"
     assert names(library.search(shaky(ANGLE), user="ada"))[0] == "angle"
-
-
-def test_a_habit_carries_over_without_the_parts_that_taught_it(library):
-    """Someone who draws long parts end-on comes to trust a view's breadth less."""
-    evidence = habits.observe(library.index, shaky(RING), part(library, "tube").shape)
-    history = (Choice(shaky(CUBE), "a part of another library", evidence | {"encoder": "older"}),) * 20
-    assert sum(habits.of(history).weights["broad"]) < sum(weights.DEFAULT["broad"]) - 0.5
-    first = rankers.rank(library.index, shaky(RING, 3), 1, history=history, words=None)[0]
-    assert first.shape == part(library, "tube").shape
-
-
-@pytest.mark.parametrize("evidence", [{}, {"cues": 3}, {"cues": {"encoder": "?"}, "wanted": [0]}, {"cues": {}}])
-def test_damaged_evidence_teaches_nothing(evidence):
-    assert habits.of((Choice(shaky(RING), "key", evidence),)).weights == weights.DEFAULT
 
 
 def test_a_detail_finds_its_part_and_its_place(library):

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from sketchretrieval import Library
 from sketchretrieval.methods.record import TABLES
 from sketchretrieval.search.nearest import Table
-from sketchretrieval.search.products import Queries
 from sketchretrieval.store import packs, records, snapshot
 from sketchretrieval.store.database import Store
 
@@ -17,7 +16,7 @@ def test_an_exhaustive_search_equals_the_plain_product(dims, count, seed):
     random = np.random.default_rng(seed)
     arrays = [random.integers(-128, 128, (rows, dims), dtype=np.int8) for rows in random.integers(0, 20, 12)]
     queries, allowed = random.integers(-127, 128, (count, dims)), random.random(12) < 0.8
-    hits = Table(np.arange(12) * 3, arrays).nearest(Queries.of(queries), 5, allowed)
+    hits = Table(np.arange(12) * 3, arrays).nearest(queries, 5, allowed)
     best = [(-(rows @ queries.T).max(), 3 * at) for at, rows in enumerate(arrays) if allowed[at] and len(rows)]
     assert list(zip(-hits.score, hits.shape, strict=True)) == sorted(best)[:5]
     assert [arrays[shape // 3][row] @ queries[query] for shape, row, query, _ in zip(*hits, strict=True)] == list(

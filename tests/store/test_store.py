@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from benchmarks import kills
-from sketchretrieval import InputError, Library
+from sketchretrieval import Filters, InputError, Library
 from sketchretrieval.store import blobs, schema
 from sketchretrieval.store.database import Store
 from tests.library.shapes import contents, drawing, first, save, star
@@ -99,7 +99,7 @@ def test_damage_that_a_search_meets_is_reported_and_rebuilt(library, folder, hom
     reopened = Library(folder, home)
     with pytest.raises(InputError, match="damaged"):
         reopened.search(drawing("tee"))
-    assert "rebuilt" in reopened.notices[0]
+    assert "rebuilt" in reopened.notices[0] and index_file(library).exists()
     assert reopened.update().parts == 4
     assert first(library, "tee").file == "tee.stl"
 
@@ -115,12 +115,48 @@ def test_an_index_from_a_newer_version_is_left_alone(library, folder, home):
     assert index_file(library).read_bytes() == before
 
 
-def test_other_descriptors_are_made_again(library, folder, home):
-    with closing(sqlite3.connect(index_file(library))) as db, db:
-        db.execute("UPDATE meta SET value = 'old' WHERE name = 'descriptors'")
+@pytest.mark.parametrize("name", ["views", "details"])
+def test_one_outdated_descriptor_is_made_again_alone(library, folder, home, name):
+    query = "SELECT rowid, shape, name, data FROM arrays ORDER BY shape, name"
+    with closing(sqlite3.connect(index_file(library))) as db:
+        before = db.execute(query).fetchall()
+        with db:
+            db.execute("UPDATE arrays SET name = name || '@older' WHERE name = ?", (name,))
+        reopened = Library(folder, home)
+        assert (reopened.status(), first(reopened, "tee").file) == ("stale", "tee.stl")
+        assert (reopened.update().described, reopened.status()) == (4, "current")
+        after = db.execute(query).fetchall()
+    assert [row[1:] for row in after] == [row[1:] for row in before]
+    assert [row for row in after if row[2] == "lines"] == [row for row in before if row[2] == "lines"]
+
+
+def test_no_read_changes_the_index(library, folder, home, monkeypatch):
+    settle(library)
+    before = index_file(library).read_bytes()
+    monkeypatch.setenv("SKETCHRETRIEVAL_VIEW_STEP", "30")
     reopened = Library(folder, home)
-    assert reopened.update().described == 4
-    assert "another version" in reopened.notices[0]
+    with pytest.raises(InputError, match="limit"):
+        reopened.search(None, filters=Filters("word " * 11_000))
+    with pytest.raises(InputError, match="cannot be used"), reopened.index.store.reading() as db:
+        db.execute("SELECT " + " AND ".join("1" * 11_000))
+    assert reopened.search(drawing("tee"), method="skeleton")[0].part.file == "tee.stl"
+    settle(library)
+    assert (reopened.status(), reopened.notices, index_file(library).read_bytes()) == ("current", [], before)
+
+
+def test_what_was_made_on_demand_is_kept_and_made_again_if_damaged(library, folder, home):
+    def search():
+        reopened, steps = Library(folder, home), []
+        reopened.progress = lambda done, total, _: steps.append((done, total))
+        return reopened.search(drawing("tee"), method="skeleton"), steps
+
+    found, steps = search()
+    assert (steps, search()) == ([(1, 4), (2, 4), (3, 4), (4, 4)], (found, []))
+    with closing(sqlite3.connect(made := index_file(library).with_name("made.sqlite"))) as db, db:
+        db.execute("UPDATE arrays SET data = zeroblob(length(data))")
+    assert search()[0] == found
+    made.write_bytes(b"garbage" * 999)
+    assert search() == (found, steps)
 
 
 def test_a_full_disk_leaves_the_index_searchable(library, folder, home, monkeypatch):

@@ -9,7 +9,7 @@ import numpy as np
 from sketchretrieval.describe import orientation
 from sketchretrieval.describe.canvas import canvases
 from sketchretrieval.methods.detail import descriptor
-from sketchretrieval.methods.record import DETAIL_SCALE
+from sketchretrieval.methods.detail.stored import DETAIL_SCALE
 from sketchretrieval.parts import Box, Pose
 from sketchretrieval.render.shade import to_picture
 from sketchretrieval.search.align import align, soften

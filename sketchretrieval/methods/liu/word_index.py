@@ -1,15 +1,9 @@
-"""A library's vocabulary, and the word counts of its shapes.
-
-The vocabulary is a file among the user's settings. The counts are a cache in SQLite: an entry that is missing, damaged
-or from another vocabulary is counted again. None is held in memory, so a large library costs time and no more.
-"""
+"""A library's vocabulary, and the word counts of its shapes. The vocabulary is a file among the user's settings."""
 
 import os
-import sqlite3
 import uuid
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -18,9 +12,10 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from sketchretrieval.describe.descriptor import Array, Descriptor, Record, Subject
 from sketchretrieval.methods.liu import markov, rings
+from sketchretrieval.methods.liu.descriptor import KEY_VIEWS, key_images
 from sketchretrieval.methods.liu.vocabulary import Vocabulary, learn
-from sketchretrieval.methods.papers import key_images
 from sketchretrieval.search.index import Choice, Index
 from sketchretrieval.sketch.frame import frame
 from sketchretrieval.sketch.sketch import Sketch
@@ -29,11 +24,6 @@ FORMAT = 1
 SETTLED = 5000  # A vocabulary learned from this many shapes is never outgrown.
 A_FEW = 5
 _DRAWINGS = 1000
-_BATCH = 64
-_TABLES = """
-CREATE TABLE IF NOT EXISTS counts (shape INTEGER, vocabulary INTEGER, checksum INTEGER, data BLOB);
-CREATE UNIQUE INDEX IF NOT EXISTS counts_by_shape ON counts (vocabulary, shape);
-"""
 
 
 class _Learned(NamedTuple):
@@ -43,61 +33,26 @@ class _Learned(NamedTuple):
 
 
 class WordIndex:
-    """The word counts of the shapes of `index`. Safe to use from several threads and processes."""
+    """The word counts of the shapes of `index`: a descriptor whose version is the vocabulary."""
 
-    def __init__(self, index: Index, vocabulary: Vocabulary, cache: Path) -> None:
+    def __init__(self, index: Index, vocabulary: Vocabulary) -> None:
         self.index = index
         self.vocabulary = vocabulary
-        self._cache = cache
-        self._name = zlib.crc32(vocabulary.words.tobytes())
-        self._row = np.dtype([("view", "<i2"), ("vector", "u1", (len(vocabulary.words),))])
+        arrays = {"words": Array(np.uint8, ("representative", "the stored view to show, then each word's weight"))}
+        version = 2 + zlib.crc32(vocabulary.words.tobytes())
+        self._counts = Descriptor("vocabulary", version, "demand", arrays, self._count, (KEY_VIEWS,))
         self._drawn: WeakKeyDictionary[Sketch, np.ndarray] = WeakKeyDictionary()
         self._profile: tuple[Sequence[Choice], np.ndarray | None] = ((), None)
 
-    def entries(self, shapes: np.ndarray) -> list[np.ndarray]:
-        """For each of a few hundred shapes at most, a row for each representative view: its `view` and `vector`."""
-        ids = [int(shape) for shape in shapes]
-        marks = ", ".join("?" * len(ids))
-        query = f"SELECT shape, checksum, data FROM counts WHERE vocabulary = ? AND shape IN ({marks})"
-        found = {}
-        with self._database() as database:
-            for shape, checksum, data in database.execute(query, (self._name, *ids)):
-                if isinstance(data, bytes) and zlib.crc32(data) == checksum:
-                    found[shape] = data
-        missing = {shape: self._count(shape) for shape in ids if shape not in found}
-        if missing:
-            with self._database() as database:
-                database.executescript(_TABLES)
-                rows = [(shape, self._name, zlib.crc32(data), data) for shape, data in missing.items()]
-                database.executemany("INSERT OR REPLACE INTO counts VALUES (?, ?, ?, ?)", rows)
-        return [np.frombuffer(found.get(shape) or missing[shape], self._row) for shape in ids]
-
-    def refresh(self) -> np.ndarray:
-        """Forget the shapes that are gone, and return those that are not counted yet."""
-        known = np.empty(0, np.int64)
-        with self._database() as database:
-            rows = database.execute("SELECT shape FROM counts WHERE vocabulary = ?", (self._name,))
-            known = np.fromiter((shape for (shape,) in rows), np.int64)
-            gone = [(self._name, shape) for shape in np.setdiff1d(known, self.index.shapes).tolist()]
-            if gone:
-                database.executemany("DELETE FROM counts WHERE vocabulary = ? AND shape = ?", gone)
-            if not len(known):
-                database.execute("DELETE FROM counts WHERE vocabulary != ?", (self._name,))
-        return np.setdiff1d(self.index.shapes, known)
-
-    def count(self, shapes: np.ndarray) -> None:
-        """Count shapes ahead of the search that would."""
-        for start in range(0, len(shapes), _BATCH):
-            self.entries(shapes[start : start + _BATCH])
+    def entry(self, shape: int) -> np.ndarray:
+        return self.index.array(shape, "words", self._counts)
 
     def important(self, history: Sequence[Choice]) -> np.ndarray | None:
-        """The mask of the words that matter to the user with this history, or None if it is empty."""
-        if not history:
-            return None
+        """The mask of the words that matter to the user with this history, or None if it has no sketch."""
         seen, mask = self._profile
         if history is not seen:
-            counts = np.sum([self._words_of(choice.sketch) for choice in history[-markov.LATEST :]], axis=0)
-            mask = markov.important(counts, self.vocabulary.transitions)
+            counts = [self._words_of(sketch) for sketch in [c.sketch for c in history if c.sketch][-markov.LATEST :]]
+            mask = markov.important(np.sum(counts, axis=0), self.vocabulary.transitions) if counts else None
             self._profile = history, mask
         return mask
 
@@ -106,34 +61,19 @@ class WordIndex:
             self._drawn[sketch] = self.vocabulary.counts([frame(sketch.strokes)])[0].astype(np.int16)
         return self._drawn[sketch]
 
-    def _count(self, shape: int) -> bytes:
-        views = self.index.array(shape, "key_views")
-        rows = np.empty(len(views), self._row)
-        rows["view"] = views
-        vectors = self.vocabulary.vectors(self.vocabulary.counts(key_images(partial(self.index.array, shape))))
-        rows["vector"] = np.rint(vectors * (255 / np.maximum(vectors.max(axis=1, keepdims=True), 1e-9)))
-        return rows.tobytes()
-
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        """A transaction. If it fails, as on a full disk, the counts are only not kept."""
-        self._cache.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._cache, timeout=10)) as database:
-            try:
-                with database:
-                    yield database
-            except sqlite3.DatabaseError as error:
-                damaged = error.sqlite_errorcode & 255 in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-            else:
-                return
-        if damaged:
-            with suppress(OSError):
-                self._cache.unlink()
+    def _count(self, subject: Subject) -> Record:
+        vectors = self.vocabulary.vectors(self.vocabulary.counts(key_images(subject.array)))
+        weights = np.rint(vectors * (255 / np.maximum(vectors.max(axis=1, keepdims=True), 1e-9)))
+        return {"words": np.column_stack([subject.array("key_views"), weights]).astype(np.uint8)}
 
 
-def open_words(index: Index, config_folder: Path, data_folder: Path) -> WordIndex:
-    """The word index of a library, with a vocabulary that fits it. Both folders belong to that library alone."""
-    path = config_folder / f"vocabulary-{FORMAT}.npz"
+def open_words(index: Index) -> WordIndex:
+    """The word index of a library, with a vocabulary that fits it."""
+    return index.once("words", lambda: WordIndex(index, _vocabulary(index)))
+
+
+def _vocabulary(index: Index) -> Vocabulary:
+    path = index.settings / f"vocabulary-{FORMAT}.npz"
     learned = _load(path)
     if not len(index.shapes):
         vocabulary = Vocabulary(np.zeros((1, rings.BINS), np.float32), np.ones(1, np.float32))
@@ -142,7 +82,7 @@ def open_words(index: Index, config_folder: Path, data_folder: Path) -> WordInde
         _save(path, _Learned(vocabulary, len(index.shapes), int(index.shapes[-1])))
     else:
         vocabulary = learned.vocabulary
-    return WordIndex(index, vocabulary, data_folder / f"vectors-{FORMAT}.sqlite")
+    return vocabulary
 
 
 def _outgrown(learned: _Learned, shapes: np.ndarray) -> bool:

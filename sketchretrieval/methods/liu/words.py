@@ -10,32 +10,30 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sketchretrieval.methods.liu import rings
+from sketchretrieval.methods.liu.descriptor import key_images
 from sketchretrieval.methods.liu.word_index import WordIndex, open_words
 from sketchretrieval.methods.ordering import Comparison, compare_all, ranking
-from sketchretrieval.methods.papers import key_images
-from sketchretrieval.search.index import Choice, Ranked, Record
-from sketchretrieval.sketch.frame import orient
-
-__all__ = ["WordIndex", "open_words", "rank", "rank_similar", "scores", "similarity"]
+from sketchretrieval.search.index import Choice, Index, Ranked
+from sketchretrieval.search.query import Query, Scope
+from sketchretrieval.sketch.frame import frame, orient
 
 W = 0.2
 SQUEEZES = ((1, 1), (0.85, 1), (1, 0.85))  # Of the length and the width of the sketch's box.
 _TURNS = (0, 2, 4, 6)
 
 
-def rank(
-    words: WordIndex, image: np.ndarray, top: int, history: Sequence[Choice] = (), among: np.ndarray | None = None
-) -> list[Ranked]:
-    """The `top` shapes for a sketch's line image."""
-    return ranking(_sketch_comparison(words, image, history), words.index, top, among)
+def rank_sketch(index: Index, query: Query, scope: Scope) -> list[Ranked]:
+    assert query.sketch
+    compare = _sketch_comparison(open_words(index), frame(query.sketch.strokes), scope.history)
+    return ranking(compare, index, scope.top, scope.among)
 
 
-def rank_similar(
-    words: WordIndex, record: Record, top: int, history: Sequence[Choice] = (), among: np.ndarray | None = None
-) -> list[Ranked]:
-    """The `top` shapes for a 3D model, by their mean rank over its representative views."""
-    queries = words.vocabulary.vectors(words.vocabulary.counts(key_images(record.__getitem__)))
-    return ranking(_comparison(words, queries, history), words.index, top, among)
+def rank_model(index: Index, query: Query, scope: Scope) -> list[Ranked]:
+    """A 3D model's matches are ranked by their mean rank over its representative views."""
+    assert query.model
+    words = open_words(index)
+    queries = words.vocabulary.vectors(words.vocabulary.counts(key_images(query.model)))
+    return ranking(_comparison(words, queries, scope.history), index, scope.top, scope.among)
 
 
 def scores(words: WordIndex, image: np.ndarray, shapes: np.ndarray, history: Sequence[Choice] = ()) -> np.ndarray:
@@ -85,11 +83,10 @@ def _comparison(words: WordIndex, queries: np.ndarray, history: Sequence[Choice]
     important = words.important(history)
 
     def compare(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        entries = words.entries(shapes)
-        sizes = np.array([len(entry) for entry in entries])
-        rows = np.frombuffer(b"".join(entries), entries[0].dtype)
+        entries = [words.entry(shape) for shape in shapes.tolist()]
+        sizes, rows = np.array([len(entry) for entry in entries]), np.concatenate(entries)
         padded = (np.cumsum(sizes) - sizes)[:, None] + np.minimum(np.arange(sizes.max()), sizes[:, None] - 1)
-        by_view = similarity(queries, rows["vector"].astype(np.float32), important)[:, padded]
-        return by_view.max(axis=2), rows["view"][padded[np.arange(len(shapes)), by_view.argmax(axis=2)]]
+        by_view = similarity(queries, rows[:, 1:].astype(np.float32), important)[:, padded]
+        return by_view.max(axis=2), rows[padded[np.arange(len(shapes)), by_view.argmax(axis=2)], 0]
 
     return compare

@@ -7,34 +7,37 @@ import numpy as np
 from sketchretrieval.methods.ordering import Comparison, compare_all, ranking
 from sketchretrieval.methods.zhang import endpoints, lightfield, outline
 from sketchretrieval.methods.zhang.skeleton import skeletons
-from sketchretrieval.search.index import Index, Ranked, Record
+from sketchretrieval.search.index import Index, Ranked
+from sketchretrieval.search.query import Query, Scope
+from sketchretrieval.sketch.frame import frame
 
-Query = tuple[np.ndarray, np.ndarray]  # A silhouette's signature, and the histograms of its skeleton's ends.
-
-
-def rank(index: Index, image: np.ndarray, top: int, among: np.ndarray | None = None) -> list[Ranked]:
-    """The `top` shapes for a sketch's line image."""
-    return ranking(_comparison(index, [_query(image)]), index, top, among)
+Silhouette = tuple[np.ndarray, np.ndarray]  # A silhouette's signature, and the histograms of its skeleton's ends.
 
 
-def rank_similar(index: Index, record: Record, top: int, among: np.ndarray | None = None) -> list[Ranked]:
-    """The `top` shapes for a 3D model, by their mean rank over its views."""
-    views = record["skeleton_views"]
-    ends = np.split(record["skeleton_ends"], np.cumsum(views[:-1, 1]))
-    return ranking(_comparison(index, list(zip(views[:, 2:], ends, strict=True))), index, top, among)
+def rank_sketch(index: Index, query: Query, scope: Scope) -> list[Ranked]:
+    assert query.sketch
+    return ranking(_comparison(index, [_silhouette(frame(query.sketch.strokes))]), index, scope.top, scope.among)
+
+
+def rank_model(index: Index, query: Query, scope: Scope) -> list[Ranked]:
+    """A 3D model's matches are ranked by their mean rank over its views."""
+    assert query.model
+    views = query.model("skeleton_views")
+    ends = np.split(query.model("skeleton_ends"), np.cumsum(views[:-1, 1]))
+    return ranking(_comparison(index, list(zip(views[:, 2:], ends, strict=True))), index, scope.top, scope.among)
 
 
 def scores(index: Index, image: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     """The similarity of each of some shapes to a sketch's line image: 1 minus the skeleton distance."""
-    return compare_all(_comparison(index, [_query(image)]), shapes)[0][0]
+    return compare_all(_comparison(index, [_silhouette(image)]), shapes)[0][0]
 
 
-def _query(image: np.ndarray) -> Query:
+def _silhouette(image: np.ndarray) -> Silhouette:
     region = outline.closed(image)
     return lightfield.signature(region), endpoints.histograms(skeletons(region[None])[0])
 
 
-def _comparison(index: Index, queries: Sequence[Query]) -> Comparison:
+def _comparison(index: Index, queries: Sequence[Silhouette]) -> Comparison:
     def compare(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         views = np.array([index.array(int(shape), "skeleton_views") for shape in shapes])
         ends = np.concatenate([index.array(int(shape), "skeleton_ends") for shape in shapes])

@@ -23,7 +23,8 @@ def list_profiles(engine: Engine, _: requests.ListProfiles) -> list[requests.Pro
 
 @answers(requests.RecentDrawings)
 def recent(engine: Engine, asked: requests.RecentDrawings) -> list[Drawing]:
-    return [to_drawing(choice.sketch) for choice in reversed(engine.profiles.history(asked.user)[-asked.count :])]
+    drawn = [choice.sketch for choice in engine.profiles.history(asked.user) if choice.sketch]
+    return [to_drawing(sketch) for sketch in drawn[::-1][: asked.count]]
 
 
 @answers(requests.CreateProfile)

@@ -3,10 +3,8 @@ import pytest
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from sketchretrieval import InputError
-from sketchretrieval.methods import papers
-from sketchretrieval.methods.liu import keyframes
-from sketchretrieval.methods.record import describe
+from sketchretrieval.describe.descriptor import Subject
+from sketchretrieval.methods.liu import descriptor, keyframes
 from sketchretrieval.render.distance import distance_to
 from sketchretrieval.render.model import prepare
 
@@ -59,18 +57,9 @@ def test_a_sphere_keeps_one_view_and_a_complex_part_many(records):
 
 
 @pytest.mark.parametrize(("name", "step", "least", "most"), [("ball", 15, 1, 1), ("tee", 5, 10, 80)])
-def test_the_papers_sphere_is_a_setting(meshes, monkeypatch, name, step, least, most):
-    default = papers.version()
-    monkeypatch.setenv(papers.STEP_VARIABLE, str(step))
-    record = describe(meshes[name])
-    images = papers.key_images(record.__getitem__)
+def test_the_papers_sphere_is_an_argument(records, name, step, least, most):
+    record = records[name] | descriptor.representatives(Subject(records[name].__getitem__), step)
+    images = descriptor.key_images(record.__getitem__)
     assert least <= len(images) == len(record["key_views"]) <= most
     assert len(record["key_lines"]) >= len(images) - 12
     assert record["key_views"].max() < len(record["cameras"])
-    assert papers.version() != default
-
-
-def test_a_step_out_of_range_is_refused(monkeypatch):
-    monkeypatch.setenv(papers.STEP_VARIABLE, "1")
-    with pytest.raises(InputError, match="from 5 to 90"):
-        papers.version()

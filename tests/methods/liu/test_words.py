@@ -1,12 +1,10 @@
-import sqlite3
-from contextlib import closing
-
 import numpy as np
 import pytest
 
-from sketchretrieval import Sketch
+from sketchretrieval import Query, Sketch
 from sketchretrieval.methods.liu import markov, rings, words
 from sketchretrieval.search.index import Choice
+from sketchretrieval.search.query import Scope
 from sketchretrieval.sketch.frame import frame
 
 ELL, TEE, CROSS, WASHER, ROD, CONE = range(6)
@@ -28,13 +26,17 @@ def image(shape, factor=1):
     return frame(sketch(shape, factor).strokes)
 
 
+def rank(index, shape, *scope):
+    return words.rank_sketch(index, Query(sketch(shape)), Scope(*scope))
+
+
 def history(shape, count=3):
-    return tuple(Choice(sketch(shape, 1j ** (i / 3)), "", {}) for i in range(count))
+    return tuple(Choice(sketch(shape, 1j ** (i / 3)), "") for i in range(count))
 
 
 @pytest.fixture(scope="module")
-def opened(shelf, tmp_path_factory):
-    return words.open_words(shelf(), tmp_path_factory.mktemp("config"), tmp_path_factory.mktemp("data"))
+def opened(index_of):
+    return words.open_words(index_of())
 
 
 def test_the_worked_distances_of_figure_4():
@@ -114,50 +116,37 @@ def test_only_the_latest_sketches_count(opened):
 
 
 def test_a_model_finds_itself_and_then_its_like(opened, records):
-    first, second = words.rank_similar(opened, records["tee"], 2)
+    first, second = words.rank_model(opened.index, Query(model=records["tee"].__getitem__), Scope(2))
     assert first.shape == TEE and first.score > 0.95
     assert second.shape in (ELL, CROSS)
 
 
 def test_among_limits_the_ranking_and_the_pose_is_the_matching_view(opened, records):
-    ranking = words.rank(opened, image(WASHER), 5, among=np.array([ELL, WASHER]))
+    ranking = rank(opened.index, WASHER, 5, np.array([ELL, WASHER]))
     assert [ranked.shape for ranked in ranking] == [WASHER, ELL]
     assert abs(records["washer"]["cameras"][ranking[0].pose.view][2, 2]) > 0.8
-    assert words.rank(opened, image(WASHER), 5, among=np.array([], int)) == []
+    assert rank(opened.index, WASHER, 5, np.array([], int)) == []
 
 
-def test_a_few_new_parts_keep_the_vocabulary_and_many_retrain_it(shelf, records, tmp_path):
+def test_a_few_new_parts_keep_the_vocabulary_and_many_retrain_it(index_of, records, tmp_path):
     def reopen(*names):
-        index = shelf(*names)
-        opened = words.open_words(index, tmp_path / "config", tmp_path / "data")
-        opened.count(opened.refresh())
-        return opened.vocabulary.words, index.read
+        return words.open_words(index_of(*names, settings=tmp_path)).vocabulary.words
 
-    first, _ = reopen("ell", "tee")
-    assert len(list((tmp_path / "config").iterdir())) == 1
-    assert reopen("ell", "tee")[1] == set()
-    same, read = reopen("ell", "tee", "cross")
-    assert np.array_equal(same, first) and read == {CROSS}
-    grown, read = reopen(*records)
-    assert len(grown) > len(first) / 2 and not np.array_equal(grown, first) and len(read) == len(records)
-    reopen("ell")
-    with closing(sqlite3.connect(next((tmp_path / "data").iterdir()))) as database:
-        assert database.execute("SELECT shape FROM counts").fetchall() == [(ELL,)]
+    first = reopen("ell", "tee")
+    assert len(list(tmp_path.iterdir())) == 1
+    assert np.array_equal(reopen("ell", "tee", "cross"), first)
+    grown = reopen(*records)
+    assert len(grown) > len(first) / 2 and not np.array_equal(grown, first)
 
 
-def test_damaged_files_are_made_again(shelf, tmp_path):
-    index = shelf("ell", "tee", "rod")
-    expected = words.rank(words.open_words(index, tmp_path, tmp_path), image(TEE), 3)
-    for path in list(tmp_path.iterdir()):
-        path.write_bytes(b"garbage" * 999)
-    assert words.rank(words.open_words(index, tmp_path, tmp_path), image(TEE), 3) == expected
-    with closing(sqlite3.connect(next(tmp_path.glob("*.sqlite")))) as database, database:
-        assert database.execute("UPDATE counts SET data = zeroblob(length(data))").rowcount == 3
-    assert words.rank(words.open_words(index, tmp_path, tmp_path), image(TEE), 3) == expected
+def test_a_damaged_vocabulary_is_made_again(index_of, tmp_path):
+    expected = rank(index_of("ell", "tee", "rod", settings=tmp_path), TEE, 3)
+    next(tmp_path.iterdir()).write_bytes(b"garbage" * 999)
+    assert rank(index_of("ell", "tee", "rod", settings=tmp_path), TEE, 3) == expected
 
 
-def test_the_smallest_libraries(shelf, tmp_path):
-    index = shelf("ball")
-    assert words.rank(words.open_words(index, tmp_path, tmp_path), image(ROD), 3, history(ROD))[0].shape == 0
-    index.shapes = index.shapes[:0]
-    assert words.rank(words.open_words(index, tmp_path, tmp_path), image(ROD), 3, history(ROD)) == []
+def test_the_smallest_libraries(index_of):
+    assert rank(index_of("ball"), ROD, 3, None, history(ROD))[0].shape == 0
+    empty = index_of("ball")
+    empty.shapes = empty.shapes[:0]
+    assert rank(empty, ROD, 3, None, history(ROD)) == []

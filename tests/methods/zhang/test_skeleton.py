@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from sketchretrieval.methods.zhang import endpoints, lightfield, outline, strength
 from sketchretrieval.methods.zhang import ranking as search
 from sketchretrieval.methods.zhang.skeleton import skeletons
+from sketchretrieval.search.query import Query, Scope
 from sketchretrieval.sketch.frame import frame
 
 CORNERS = {
@@ -97,13 +98,13 @@ def test_the_light_field_is_a_dodecahedron_and_a_fifth_of_it_is_compared():
 
 
 @pytest.mark.parametrize("name", ENDS)
-def test_a_turned_sketch_or_the_model_finds_the_part(shelf, records, name):
+def test_a_turned_sketch_or_the_model_finds_the_part(index_of, records, name):
     wanted = list(records).index(name)
     query = image(boundary(name, degrees=25))
-    (best,) = search.rank(shelf(), query, 1)
+    (best,) = search.rank_sketch(index_of(), Query(sketch), Scope(1))
     assert best.shape == wanted
-    assert search.scores(shelf(), query, np.array([wanted])) == pytest.approx([best.score])
-    assert search.rank_similar(shelf(), records[name], 1)[0].shape == wanted
+    assert search.scores(index_of(), frame(sketch.strokes), np.array([wanted])) == pytest.approx([best.score])
+    assert search.rank_model(index_of(), Query(model=records[name].__getitem__), Scope(1))[0].shape == wanted
 
 
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)
