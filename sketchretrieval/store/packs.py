@@ -90,11 +90,13 @@ def drop_absent(db: sqlite3.Connection) -> None:
 
 def plan(db: sqlite3.Connection) -> tuple[np.ndarray, list[int]] | None:
     """The shapes of the next pack and the packs that it replaces, if one is due."""
-    live = np.setdiff1d(records.ids(db.execute("SELECT shape FROM parts")), records.outdated(db))
+    live = records.ids(db.execute("SELECT shape FROM parts"))
     packed = {number: _array(db, number, "shapes") for number in numbers(db)}
     alive = {number: shapes[np.isin(shapes, live)] for number, shapes in packed.items()}
     shapes = np.setdiff1d(live, np.concatenate([live[:0], *alive.values()]))
     replaced = [number for number in packed if 2 * len(alive[number]) < len(packed[number])]
+    for name in TABLES if len(shapes) >= LOOSE else ():  # Those of an older edition wait until they are made again.
+        shapes = np.intersect1d(shapes, records.shapes_with(db, KEYS[name]))
     if len(shapes) < LOOSE and not replaced:
         return None
     for number in sorted(alive, key=lambda number: len(alive[number])):

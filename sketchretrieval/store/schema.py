@@ -25,7 +25,7 @@ CREATE INDEX parts_by_key ON parts (key);
 CREATE INDEX parts_by_series ON parts (series, longest);
 CREATE INDEX parts_by_family ON parts (family, shape);
 
--- The components of assemblies, also missing ones, with the stamp that the component's file had when the assembly was read.
+-- The components of assemblies, also missing ones, with the stamp that their files had when the assembly was read.
 CREATE TABLE uses (file BLOB, object TEXT, target BLOB, component TEXT, stamp TEXT);
 CREATE INDEX uses_by_file ON uses (file);
 CREATE INDEX uses_by_target ON uses (target);

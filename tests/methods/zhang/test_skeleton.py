@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sketchretrieval import Sketch
 from sketchretrieval.methods.zhang import endpoints, lightfield, outline, strength
 from sketchretrieval.methods.zhang import ranking as search
 from sketchretrieval.methods.zhang.skeleton import skeletons
@@ -100,7 +101,7 @@ def test_the_light_field_is_a_dodecahedron_and_a_fifth_of_it_is_compared():
 @pytest.mark.parametrize("name", ENDS)
 def test_a_turned_sketch_or_the_model_finds_the_part(index_of, records, name):
     wanted = list(records).index(name)
-    query = image(boundary(name, degrees=25))
+    sketch = Sketch([np.column_stack([(line := boundary(name, degrees=25)).real, line.imag])])
     (best,) = search.rank_sketch(index_of(), Query(sketch), Scope(1))
     assert best.shape == wanted
     assert search.scores(index_of(), frame(sketch.strokes), np.array([wanted])) == pytest.approx([best.score])
