@@ -114,8 +114,8 @@ def reading(pieces: Sequence[Piece], kind: Kind, **facts: Any) -> Reading:
 
 def surface_of(pieces: Sequence[Piece]) -> surface.Surface:
     """`pieces` as the test of sameness takes them."""
-    patches = _patches(pieces)
-    return surface.Surface.of(mesh_of(pieces), patches, volume_of(pieces) if patches else 0.0)
+    is_solid = any(not geometry.is_mesh and geometry.native.countElement("Solid") for geometry, _ in pieces)
+    return surface.Surface.of(mesh_of(pieces), _patches(pieces), is_solid)
 
 
 def mesh_of(pieces: Sequence[Piece]) -> Mesh:

@@ -61,7 +61,7 @@ def fingerprint(facts: Facts, mesh: Mesh, patches: Patches | None = None) -> Fin
     exact = facts.kind != "mesh"
     scalars = " ".join(f"{value:.6g}" for value in (*size, facts.volume, exact, *np.sign(twist * (abs(twist) > TWIST))))
     key = hashlib.sha256(scalars.encode() + grid.tobytes()).hexdigest()[:24]
-    surface = Surface.of(mesh, patches, facts.volume if patches else 0.0)
+    surface = Surface.of(mesh, patches, bool(patches and facts.volume))
     return Fingerprint(key, exact, facts.volume, size, twist, grid, surface)
 
 

@@ -9,7 +9,6 @@ from sketchretrieval.geometry.surface import REACH, Samples, Surface, above
 
 SIGHT = 0.01  # Of the diagonal: how far a point looks for the surface while it is being laid on it.
 FACING = 0.6  # The cosine of the angle past which two normals belong to different faces.
-_BATCH = 4096
 
 
 class Move(NamedTuple):
@@ -38,23 +37,21 @@ class _Pairs(NamedTuple):
     excess: np.ndarray
 
 
-def excesses(samples: Samples, surface: Surface, precision: float) -> np.ndarray:
-    """By how much each sample is further from `surface` than its slack and the facets explain; far is infinite."""
+def excesses(samples: Samples, surface: Surface, margin: float) -> np.ndarray:
+    """How much further each sample is from `surface` than its slack and the facets explain; infinite past `margin`."""
+    pairs = _pairs(samples.points, surface, samples.slack + margin)
+    # The wall of a pocket is no facet of the face around it, however shallow it is.
+    cosines = abs(np.einsum("ij,ij->i", pairs.normal, samples.normals[pairs.point]))
+    facing = (cosines > FACING) | ~samples.normals.any(axis=1)[pairs.point]
     found = np.full(len(samples.points), np.inf)
-    for start in range(0, len(found), _BATCH):
-        points, slack, normals = (array[start : start + _BATCH] for array in samples)
-        pairs = _pairs(points, surface, slack + precision)
-        # The wall of a pocket is no facet of the face around it, however shallow it is.
-        cosines = abs(np.einsum("ij,ij->i", pairs.normal, normals[pairs.point]))
-        facing = (cosines > FACING) | ~normals.any(axis=1)[pairs.point]
-        np.minimum.at(found, start + pairs.point[facing], pairs.excess[facing])
+    np.minimum.at(found, pairs.point[facing], pairs.excess[facing])
     return found - samples.slack
 
 
 def refined(move: Move, probes: Samples, surface: Surface, precision: float) -> Move:
     """`move`, corrected to lay `probes` on `surface`: Gauss-Newton steps that trust stray points less and less."""
     sight = scale = SIGHT * surface.diagonal
-    for _ in range(10):
+    for _ in range(5):
         points, slack, normals = move.apply(probes)
         pairs = _pairs(points, surface, sight)
         cosines = abs(np.einsum("ij,ij->i", pairs.normal, normals[pairs.point]))
@@ -66,14 +63,15 @@ def refined(move: Move, probes: Samples, surface: Surface, precision: float) -> 
         allowed = pairs.allowed[best] + slack[point] + precision / 4
         if (abs(height) <= allowed).all():
             break
-        weights = (allowed**2 + scale**2 + height**2) ** -0.5
-        rows = np.c_[np.cross(points[point], normal) / surface.diagonal, normal] * weights[:, None]
-        step = np.linalg.lstsq(rows, -height * weights, rcond=1e-5)[0]
+        rows, step = np.c_[np.cross(points[point], normal) / surface.diagonal, normal], np.zeros(6)
+        for trust in (scale, scale / 8, scale / 64):
+            weights = (allowed**2 + trust**2 + (height + rows @ step) ** 2) ** -0.5
+            step = np.linalg.lstsq(rows * weights[:, None], -height * weights, rcond=1e-5)[0]
         turn = Rotation.from_rotvec(step[:3] / surface.diagonal).as_matrix()
         move = Move(turn @ move.turn, turn @ move.shift + step[3:])
-        if scale < precision and abs(step).max() < precision / 10:
+        if abs(step).max() < max(precision / 10, abs(height).max() / 100):
             break
-        scale = min(scale / 2, max(scale / 30, abs(step).max()))
+        scale = min(scale, 4 * abs(step).max())
         sight = min(sight, 10 * abs(step).max() + REACH * surface.diagonal / 2)
     return move
 
@@ -82,9 +80,9 @@ def _pairs(points: np.ndarray, surface: Surface, margin: np.ndarray | float) -> 
     point, triangle = surface.tree.near(points, margin)
     planes = surface.planes.take(triangle, axis=0)
     inside = np.einsum("pij,pj->ip", planes, np.c_[points, np.ones(len(points))].take(point, axis=0))
-    rows, bulges = surface.patches.rows[triangle], surface.bulges[triangle]
+    rows, bulges = surface.patches.rows[triangle], surface.bulges[triangle] * (not surface.is_literal)
     # A patch goes on past its triangles, to its curved edges. Of a sheet only the facets tell where those are.
-    reach = np.where((rows >= 0) & (surface.volume > 0), np.maximum(REACH * surface.diagonal, bulges), bulges)
+    reach = np.where((rows >= 0) & surface.is_solid, np.maximum(REACH * surface.diagonal, bulges), bulges)
     beside = -inside[:3].min(axis=0)
     close = np.maximum(beside, abs(inside[3])) <= reach + np.broadcast_to(margin, len(points))[point]
     point, triangle, rows, reach, beside, inside = (

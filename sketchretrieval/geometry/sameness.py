@@ -6,10 +6,14 @@ rotations are tried in turn, and the points that miss under one choose the next.
 """
 
 import hashlib
+from dataclasses import replace
+from functools import cached_property
 from itertools import permutations, product
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from sketchretrieval.geometry import triangles
@@ -18,9 +22,11 @@ from sketchretrieval.geometry.surface import Samples, Surface
 from sketchretrieval.parts import Mesh
 
 SPREAD = 0.04  # Of the longest radius of gyration: the most by which the coarsest mesh changes any of the three.
-VOLUME = 2e-3  # The kernel integrates one solid, with its faces split otherwise, no better than this.
+FINER = 1.25  # Two meshes are taken for different tessellations only if one has this many times the triangles.
 ATTEMPTS = 10
-_PROBES = 96
+_PROBES = 60
+_SHORTLIST = 8
+_BATCH = 1024
 _WITNESSES = 12
 
 _SIGNED = np.array(
@@ -37,8 +43,7 @@ def same(a: Surface, b: Surface) -> bool:
 def same_in_place(a: Surface, b: Surface, within: float = 0.0) -> bool:
     """Whether two surfaces agree as they lie, to modelling precision and `within` millimetres more."""
     comparison = _Comparison(a, b, within)
-    move = Move(np.eye(3), comparison.moving.centre - comparison.fixed.centre)
-    return (within > 0 or _may_be(a, b)) and comparison.strays(move) is None
+    return (within > 0 or _may_be(a, b)) and comparison.misfit(comparison.in_place) is None
 
 
 def seal(mesh: Mesh) -> str:
@@ -50,89 +55,157 @@ def seal(mesh: Mesh) -> str:
 
 
 def _may_be(a: Surface, b: Surface) -> bool:
-    if a.volume and b.volume and abs(a.volume - b.volume) > VOLUME * a.volume:
-        return False
     gap, longest = abs(a.moments.spread - b.moments.spread).max(), a.moments.spread[0]
-    return bool(
-        gap <= SPREAD * longest and gap <= 2 * sum(one.bulges.max() + one.precision for one in (a, b)) + 1e-3 * longest
+    if gap > SPREAD * longest or gap > 1e-3 * longest + sum(one.bulges.max() + one.precision for one in (a, b)):
+        return False
+    return _may_hold(a, b) and _may_hold(b, a)
+
+
+def _may_hold(a: Surface, b: Surface) -> bool:
+    """Whether `a` has a patch for each of `b`'s: as many, with the same radii and as far from the centre."""
+    if (a.patches.rows < 0).any():  # Freeform faces may stand for any.
+        return True
+    precision = 10 * (a.precision + b.precision + a.flaws.max() + b.flaws.max())
+    (ours, our_count), (theirs, their_count) = _inventory(a, 0), _inventory(b, precision)
+    tolerances = [precision, precision + a.bulges.max() + b.bulges.max()]
+    return their_count <= our_count and bool(
+        (KDTree(ours / tolerances).query(theirs / tolerances, p=np.inf)[0] < 1).all()
     )
+
+
+def _inventory(surface: Surface, least: float) -> tuple[np.ndarray, int]:
+    """The planes and cylinders of the faces wider than `least`: radius and distance, (n, 2), and how many differ."""
+    table, rows = surface.patches
+    table = table[np.unique(rows[(rows >= 0) & (surface.heights.min(axis=1) > least)])]
+    table = table[(table[:, 9] == 0) & (table[:, 6] * table[:, 7] == 0)]
+    points, axes = table[:, :3], table[:, 3:6]
+    along = axes * (points * axes).sum(axis=1, keepdims=True)
+    nearest = np.where(table[:, 7:8], along, points - along)  # To the centre, of the plane or of the axis.
+    both_ways = np.concatenate([np.c_[sign * surface.diagonal * axes, nearest, table[:, 8]] for sign in (1, -1)])
+    pairs = KDTree(both_ways).query_pairs(least + surface.precision / 100, output_type="ndarray")
+    repeats = np.unique((pairs % max(len(table), 1)).max(axis=1, initial=0))
+    return np.c_[table[:, 8], np.linalg.norm(nearest, axis=1)], len(table) - len(repeats)
+
+
+class _Misfit(NamedTuple):
+    """Where one surface is worst off the other, in the frame of the moving one, and by how much."""
+
+    points: np.ndarray
+    size: float
+    is_ours: bool  # Whether the points are the moving surface's.
 
 
 class _Comparison:
     """The surface that is known less exactly is laid on the other."""
 
     def __init__(self, a: Surface, b: Surface, within: float = 0.0) -> None:
+        fewer, more = sorted(len(one.areas) for one in (a, b))
+        if not (a.is_solid or b.is_solid) and more < FINER * fewer:  # Their facets are then no excuse for a difference.
+            a, b = replace(a, is_literal=True), replace(b, is_literal=True)
         self.moving, self.fixed = sorted((a, b), key=lambda one: (one.areas @ (one.patches.rows >= 0), len(one.areas)))
         self.precision = a.precision + b.precision + within
+        self.in_place = Move(np.eye(3), self.moving.centre - self.fixed.centre)
 
     def finds_move(self) -> bool:
         """Whether any of the most promising moves leaves no point astray."""
         moving, fixed = self.moving, self.fixed
-        count = len(moving.areas)
-        spaced = np.searchsorted(
-            moving.areas.cumsum(), (np.arange(_PROBES // 3) + 0.5) * moving.areas.sum() / (_PROBES // 3)
-        )
-        probes = np.unique(np.r_[3 * spaced + spaced % 3, np.linspace(0, 3 * count - 1, _PROBES).astype(int)])
-        witnesses = [moving.corners.reshape(-1, 3)[probes]]
-        vertices, turns = KDTree(fixed.mesh.vertices), _first_turns(moving, fixed)
-        for _ in range(ATTEMPTS):
-            misses = sum(vertices.query(group @ turns.transpose(0, 2, 1))[0].mean(axis=1) for group in witnesses[-3:])
-            best = int(np.argmin(misses))
-            move, worst = Move(turns[best], np.zeros(3)), np.inf
-            while True:
-                move = refined(move, self._corners(probes), fixed, self.precision)
-                strays = self.strays(move, moving.mesh.faces.ravel()[probes])
-                if strays is None:
-                    return True
-                corners, excess = strays
-                known, probes = len(probes), np.union1d(probes, corners)
-                if excess >= worst / 2 or len(probes) == known:
-                    break
-                worst = excess
-            witnesses.append(moving.corners.reshape(-1, 3)[corners])
-            turns = np.r_[np.delete(turns, best, axis=0), _swept(moving, fixed, witnesses[-1])]
+        if np.linalg.norm(self.in_place.shift) < SIGHT * fixed.diagonal and self.misfit(self.in_place) is None:
+            return True
+        witnesses = [moving.corners.reshape(-1, 3)[self._probes[::4]]]
+        turns = np.r_[RIGHT_ANGLES, fixed.moments.axes.T @ RIGHT_ANGLES @ moving.moments.axes]
+        tried = []
+        for attempt in range(ATTEMPTS):
+            turn = self._likeliest(turns, witnesses)
+            if turn is None and attempt:
+                return False
+            turn = fixed.moments.axes.T @ moving.moments.axes if turn is None else turn
+            misfit = self._settle(Move(turn, np.zeros(3)))
+            if misfit is None or not misfit.is_ours:  # If all of one lies on the other, no move makes up what it lacks.
+                return misfit is None
+            witnesses.append(moving.mesh.vertices[np.unique(self._nearest(misfit.points))])
+            # Turns that are nearly this one would settle as it did.
+            tried.append((turn, SIGHT * (4 if misfit.size < SIGHT * fixed.diagonal else 1)))
+            turns = np.r_[turns, _swept(moving, fixed, witnesses[-1])]
+            for old, angle in tried:
+                turns = _apart(turns, old, angle)
         return False
 
-    def strays(self, move: Move, first: np.ndarray | None = None) -> tuple[np.ndarray, float] | None:
-        """The corners of `moving` about the worst misfit under `move`, and its size; None if there is none.
-
-        The vertices `first` are tried before all the rest.
-        """
+    def misfit(self, move: Move) -> _Misfit | None:
+        """What keeps `move` from laying one surface on the other, if anything does."""
         moving, fixed = self.moving, self.fixed
         ours, theirs = move.apply(moving.samples), move.inverse().apply(fixed.samples)
-        found = None if first is None else self._worst(ours, first, fixed)
-        found = found or self._worst(ours, self._unmatched(ours, fixed), fixed)
-        if found:
-            points = moving.samples.points[found[0]]
-        elif found := self._worst(theirs, self._unmatched(theirs, moving), moving):
-            points = theirs.points[found[0]]
-        else:
-            return None
-        nearest = KDTree(moving.mesh.vertices).query(points)[1]
-        corners = np.flatnonzero(np.isin(moving.mesh.faces.ravel(), nearest))
-        return corners[:: 1 + len(corners) // (4 * _WITNESSES)], found[1]
+        if found := self._worst(ours, fixed):
+            return _Misfit(moving.samples.points[found[0]], found[1], True)
+        found = self._worst(theirs, moving)
+        return _Misfit(theirs.points[found[0]], found[1], False) if found else None
 
-    def _unmatched(self, samples: Samples, surface: Surface) -> np.ndarray:
-        """Copies are mostly tessellated alike, and a sample that lies on one of the other's needs no more test."""
-        tree = KDTree(surface.samples.points, balanced_tree=False, compact_nodes=False)
-        return np.flatnonzero(np.isinf(tree.query(samples.points, distance_upper_bound=self.precision)[0]))
+    def _settle(self, move: Move) -> _Misfit | None:
+        """Refine `move` for as long as that helps, each time minding the places that fitted worst as well."""
+        moving, probes, worst = self.moving, self._probes, np.inf
+        while True:
+            # A corner lies on the true surface, and its triangle tells which of the faces that meet there is meant.
+            owners = probes // 3
+            corners = Samples(moving.corners[owners, probes % 3], moving.flaws[owners], moving.normals[owners])
+            move = refined(move, corners, self.fixed, self.precision)
+            misfit = self.misfit(move)
+            if misfit is None or misfit.size >= min(worst / 2, SIGHT * self.fixed.diagonal):
+                return misfit
+            more = np.flatnonzero(np.isin(moving.mesh.faces.ravel(), self._nearest(misfit.points)))
+            probes, worst = np.union1d(probes, _some(more, 3 * _WITNESSES)), misfit.size
 
-    def _worst(self, samples: Samples, chosen: np.ndarray, surface: Surface) -> tuple[np.ndarray, float] | None:
-        excess = excesses(Samples(*(array[chosen] for array in samples)), surface, self.precision)
-        if not (excess > self.precision).any():
-            return None
-        worst = np.flatnonzero(excess >= excess.max() / 2)
-        return chosen[worst[:: 1 + len(worst) // _WITNESSES]], float(min(excess.max(), SIGHT * surface.diagonal))
+    def _likeliest(self, turns: np.ndarray, witnesses: list[np.ndarray]) -> np.ndarray | None:
+        """The turn that brings the witnesses nearest to the fixed surface; None if each leaves some out of sight."""
+        groups = witnesses[:1] + witnesses[1:][-2:]
+        rough = sum(self._vertices.query(group @ turns.transpose(0, 2, 1))[0].mean(axis=1) for group in groups)
+        rest, turns = turns[np.argsort(rough, kind="stable")], turns[:0]
+        while len(rest) and len(turns) < _SHORTLIST:
+            rest, turns = _apart(rest, rest[0], SIGHT), np.r_[turns, rest[:1]]
+        gaps = self._gaps((np.concatenate(groups) @ turns.transpose(0, 2, 1)).reshape(-1, 3), self.fixed)
+        gaps = gaps.reshape(len(turns), sum(map(len, groups))).clip(0).mean(axis=1)
+        return turns[gaps.argmin()] if np.isfinite(gaps).any() else None
 
-    def _corners(self, corners: np.ndarray) -> Samples:
-        """A corner lies on the true surface, and its triangle tells which of the faces that meet there is meant."""
-        moving = self.moving
-        return Samples(moving.corners.reshape(-1, 3)[corners], moving.flaws[corners // 3], moving.normals[corners // 3])
+    @cached_property
+    def _probes(self) -> np.ndarray:
+        """Corners of the moving surface's triangles, spread by area and by number, as flat indices."""
+        areas = self.moving.areas.cumsum()
+        spaced = np.searchsorted(areas, np.linspace(0, areas[-1], _PROBES // 3, endpoint=False))
+        return np.union1d(3 * spaced + spaced % 3, np.linspace(0, 3 * len(areas) - 1, _PROBES).astype(int))
+
+    @cached_property
+    def _vertices(self) -> KDTree:
+        return KDTree(self.fixed.mesh.vertices)
+
+    def _nearest(self, points: np.ndarray) -> np.ndarray:
+        return cdist(points, self.moving.mesh.vertices).argmin(axis=1)
+
+    def _gaps(self, points: np.ndarray, surface: Surface) -> np.ndarray:
+        return excesses(
+            Samples(points, np.zeros(len(points)), np.zeros_like(points)), surface, SIGHT * surface.diagonal
+        )
+
+    def _worst(self, samples: Samples, surface: Surface) -> tuple[np.ndarray, float] | None:
+        """Some samples that are furthest off `surface`, and how far, from the first of ever finer batches to have any."""
+        # Copies are mostly tessellated alike, and a sample that lies on one of the other's needs no more test.
+        doubtful = np.flatnonzero(
+            np.isinf(surface.sample_tree.query(samples.points, distance_upper_bound=self.precision)[0])
+        )
+        count = 1 + len(doubtful) // _BATCH
+        for batch in (_some(doubtful, _BATCH // 8), *(doubtful[start::count] for start in range(count))):
+            if len(batch):
+                excess = excesses(Samples(*(array[batch] for array in samples)), surface, self.precision)
+                if len(strays := _some(np.flatnonzero(excess > self.precision), 8 * _WITNESSES)):
+                    gaps = self._gaps(samples.points[batch[strays]], surface).clip(self.precision, surface.diagonal)
+                    return _some(batch[strays[gaps >= gaps.max() / 2]], _WITNESSES), float(gaps.max())
+        return None
 
 
-def _first_turns(moving: Surface, fixed: Surface) -> np.ndarray:
-    """Right angles between the files' axes, and between the principal axes."""
-    return np.r_[RIGHT_ANGLES, fixed.moments.axes.T @ RIGHT_ANGLES @ moving.moments.axes]
+def _apart(turns: np.ndarray, turn: np.ndarray, angle: float) -> np.ndarray:
+    """Those of `turns` that differ from `turn` by more than a small `angle`."""
+    return turns[np.einsum("aij,ij->a", turns, turn) < 3 - angle**2]
+
+
+def _some(values: np.ndarray, most: int) -> np.ndarray:
+    return values[:: 1 + len(values) // most]
 
 
 def _swept(moving: Surface, fixed: Surface, anchors: np.ndarray) -> np.ndarray:

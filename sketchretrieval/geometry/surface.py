@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from sketchretrieval.geometry import triangles
 from sketchretrieval.geometry.boxes import BoxTree
@@ -20,7 +21,8 @@ from sketchretrieval.parts import Mesh, Patches
 SMOOTH = np.radians(
     40
 )  # Triangles that meet at a smaller angle may be facets of one curved face. An octagon's are not.
-BULGE = 0.4  # An arc leaves its chord by an eighth of its width times its angle; uneven facets need a margin.
+FLAT = 1e-3  # Radians.
+BULGE = 0.5  # An arc leaves its chord by an eighth of its width times its angle; uneven facets need a margin.
 COARSEST = 0.03  # The most that a facet may leave its surface, of the diagonal.
 REACH = 1 / 200  # The most that a patch may lie from its triangles, of the diagonal.
 ARRAYS = ("surface points", "surface triangles", "surface patches", "surface measures")
@@ -43,17 +45,18 @@ class Moments(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """`mesh` and `patches` are measured from `centre`, the centroid. `volume` is the kernel's, and 0 for a mesh."""
+    """`mesh` and `patches` are measured from `centre`, the centroid."""
 
     mesh: Mesh
     patches: Patches
     centre: np.ndarray
     precision: float  # Millimetres by which rounding may have moved a point.
-    volume: float
+    is_solid: bool
+    is_literal: bool = False  # Whether other surfaces must lie on the triangles themselves.
 
     @classmethod
-    def of(cls, mesh: Mesh, patches: Patches | None = None, volume: float = 0.0) -> "Surface":
-        """Of a mesh, or with `patches` and `volume` of the solid that it was made from."""
+    def of(cls, mesh: Mesh, patches: Patches | None = None, is_solid: bool = False) -> "Surface":
+        """Of a mesh, or with `patches` of the shape that it was made from."""
         mesh = Mesh(np.asarray(mesh.vertices, float), np.asarray(mesh.faces))
         diagonal, centre = np.linalg.norm(np.ptp(mesh.vertices, axis=0)), np.array(triangles.centre(mesh))
         if patches is None:  # Files hold single precision, or as few as three decimals.
@@ -63,14 +66,14 @@ class Surface:
             precision = min(1e-4, 1e-5 * diagonal) + 5e-7 * diagonal
         vertices, faces = triangles.welded(mesh)
         table = patches.table - np.r_[centre, np.zeros(7)]
-        return cls(Mesh(vertices - centre, faces), Patches(table, patches.rows), centre, float(precision), volume)
+        return cls(Mesh(vertices - centre, faces), Patches(table, patches.rows), centre, float(precision), is_solid)
 
     def arrays(self) -> dict[str, np.ndarray]:
         """For storing. Differences, with the bytes of each rank together, compress to about half."""
         points = np.ascontiguousarray(self.mesh.vertices.T, "<f4")
         corners = np.diff(np.vstack([self.mesh.faces.T, self.patches.rows]), prepend=0).astype("<i4", order="C")
         points, corners = (np.moveaxis(array[..., None].view(np.uint8), -1, 0) for array in (points, corners))
-        measures = np.r_[self.centre, self.precision, self.volume]
+        measures = np.r_[self.centre, self.precision, self.is_solid]
         return dict(zip(ARRAYS, (points, corners, self.patches.table, measures), strict=True))
 
     @classmethod
@@ -80,7 +83,7 @@ class Surface:
         points, corners = (np.moveaxis(array, 0, -1).copy() for array in (points, corners))
         columns = corners.view("<i4")[..., 0].cumsum(axis=1)
         mesh = Mesh(points.view("<f4")[..., 0].T.astype(float), columns[:3].T)
-        return cls(mesh, Patches(table, columns[3]), measures[:3], *measures[3:].tolist())
+        return cls(mesh, Patches(table, columns[3]), measures[:3], float(measures[3]), bool(measures[4]))
 
     @cached_property
     def diagonal(self) -> float:
@@ -129,19 +132,16 @@ class Surface:
     @cached_property
     def bulges(self) -> np.ndarray:
         """How far the true surface may leave each triangle, going by the angles to its neighbours."""
-        ends = np.sort(np.stack([np.roll(self.mesh.faces, shift, axis=1).ravel() for shift in (1, 2)]), axis=0)
-        sides = ends[0].astype(np.int64) * len(self.mesh.vertices) + ends[1]
-        order = np.argsort(sides)
-        shared = np.flatnonzero(np.diff(sides[order]) == 0)
-        pairs = np.stack([order[shared], order[shared + 1]])
-        angles = np.arccos(np.clip(np.einsum("ij,ij->i", *self.normals[pairs // 3]), -1, 1))
-        pairs, angles = pairs[:, angles < SMOOTH], angles[angles < SMOOTH]
-        bulges = np.zeros(len(self.areas))
-        np.maximum.at(
-            bulges, (pairs // 3).ravel(), np.tile(BULGE * angles * self.heights.ravel()[pairs].min(axis=0), 2)
-        )
-        np.maximum.at(bulges, (pairs // 3).ravel(), bulges[pairs[::-1] // 3].ravel())
-        return np.minimum(bulges, COARSEST * self.diagonal)
+        sides, angles = self._joints
+        owners, widths, bulges = sides // 3, self.heights.ravel()[sides], np.zeros(len(self.areas))
+        # A wide face beside a round need not be curved, so the narrower of each pair tells how coarse the mesh is.
+        coarsest = min((BULGE * angles * widths.min(axis=0)).max(initial=0), COARSEST * self.diagonal)
+        least = (angles > FLAT) * np.minimum(coarsest / 3, widths[0] / 30)  # On a saddle the angles say little.
+        np.maximum.at(bulges, owners[0], np.clip(BULGE * angles * widths[0], least, coarsest))
+        # An irregular mesh hides the curve at some triangles, so each takes its neighbours'. A flat face passes none on.
+        for ours, theirs in (owners, *[owners[:, angles > FLAT]] * 2):
+            np.maximum.at(bulges, ours, bulges[theirs])
+        return bulges
 
     @cached_property
     def flaws(self) -> np.ndarray:
@@ -156,21 +156,43 @@ class Surface:
         """Every vertex, and then the middle of every triangle, laid on its patch."""
         vertices, exact = self.mesh.vertices, self.patches.rows >= 0
         middles = self.corners.mean(axis=1)
-        normals = (
-            self.normals * (self.bulges < self.precision)[:, None] * (self.heights > self.precision).all(1)[:, None]
-        )
+        # A sliver on a curved face can point anywhere, and then it is creased against its neighbours.
+        joints = np.bincount(self._joints[0][0] // 3, minlength=len(exact))
+        normals = self.normals * (joints + (self.bulges < self.precision) >= 2)[:, None]
         height, normals[exact] = above(self.patches.table[self.patches.rows[exact]], middles[exact])
         middles[exact] -= height[:, None] * normals[exact]
-        strays = np.zeros(len(vertices))
-        np.maximum.at(strays, self.mesh.faces.ravel(), np.repeat(self.flaws, 3))
-        slack = np.r_[strays, np.where(exact, self.flaws, self.bulges)]
+        around = self._at_vertices(self.bulges)[self.mesh.faces].max(axis=1)
+        between = np.where(exact, self.flaws, np.where(normals.any(axis=1), self.bulges, around))
+        slack = np.r_[self._at_vertices(self.flaws), between]
         return Samples(np.r_[vertices, middles], slack, np.r_[np.zeros_like(vertices), normals])
+
+    @cached_property
+    def sample_tree(self) -> KDTree:
+        """Of the points of `samples`."""
+        return KDTree(self.samples.points, balanced_tree=False, compact_nodes=False)
 
     @cached_property
     def tree(self) -> BoxTree:
         """Of boxes that hold the true surface of each triangle."""
         margin = np.where(self.patches.rows >= 0, REACH * self.diagonal, self.bulges)[:, None]
         return BoxTree(self.corners.min(axis=1) - margin, self.corners.max(axis=1) + margin)
+
+    def _at_vertices(self, values: np.ndarray) -> np.ndarray:
+        """The greatest of the triangles' `values` about each vertex."""
+        greatest = np.zeros(len(self.mesh.vertices))
+        np.maximum.at(greatest, self.mesh.faces.ravel(), np.repeat(values, 3))
+        return greatest
+
+    @cached_property
+    def _joints(self) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs of sides that meet smoothly, each both ways, as (2, n) flat indices; and their angles."""
+        ends = np.sort(np.stack([np.roll(self.mesh.faces, shift, axis=1).ravel() for shift in (1, 2)]), axis=0)
+        sides = ends[0].astype(np.int64) * len(self.mesh.vertices) + ends[1]
+        order = np.argsort(sides)
+        shared = np.flatnonzero(np.diff(sides[order]) == 0)
+        pairs = order[np.block([[shared, shared + 1], [shared + 1, shared]])]
+        angles = np.arccos(np.clip(np.einsum("ij,ij->i", *self.normals[pairs // 3]), -1, 1))
+        return pairs[:, angles < SMOOTH], angles[angles < SMOOTH]
 
     @cached_property
     def _area_vectors(self) -> np.ndarray:

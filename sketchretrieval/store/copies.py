@@ -8,6 +8,7 @@ from sketchretrieval.geometry.fingerprint import ARRAYS, Fingerprint
 from sketchretrieval.store import records
 
 NEIGHBOURS = 6  # The next smaller and the next larger parts of a series.
+SOLID_VOLUME = 0.03  # The kernel can be out by a hundredth on freeform faces.
 MESH_VOLUME = 0.15  # The most that a coarse mesh's volume differs from its solid's.
 
 
@@ -22,7 +23,7 @@ def copies_of(db: sqlite3.Connection, new: Fingerprint) -> list[tuple[int, bool]
         " WHERE longest BETWEEN ?1 - ?4 AND ?1 + ?4 AND abs(middle - ?2) <= ?4 AND abs(shortest - ?3) <= ?4"
         " AND (volume * ?5 = 0 OR abs(volume - ?5) <= iif(exact AND ?6, ?7, ?8) * ?5)"
         " ORDER BY exact DESC, key != ?9, abs(longest - ?1) + abs(middle - ?2) + abs(shortest - ?3)",
-        (*new.spread, sameness.SPREAD * longest, new.volume, new.exact, sameness.VOLUME, MESH_VOLUME, new.key),
+        (*new.spread, sameness.SPREAD * longest, new.volume, new.exact, SOLID_VOLUME, MESH_VOLUME, new.key),
     ).fetchall()
     found = []
     for shape, exact in rows:
