@@ -9,6 +9,7 @@ A triangle with no patch, of a mesh or of a freeform face, is known only as well
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -59,11 +60,11 @@ class Surface:
         """Of a mesh, or with `patches` of the shape that it was made from."""
         mesh = Mesh(np.asarray(mesh.vertices, float), np.asarray(mesh.faces))
         diagonal, centre = np.linalg.norm(np.ptp(mesh.vertices, axis=0)), np.array(triangles.centre(mesh))
-        if patches is None:  # Files hold single precision, or as few as three decimals.
-            precision = min(1e-3, 1e-4 * diagonal) + 5e-6 * diagonal + 3e-7 * np.abs(mesh.vertices).max()
+        if patches is None:
+            precision = _rounding(mesh.vertices) + 1e-6 * diagonal + 3e-7 * np.abs(mesh.vertices).max()
             patches = Patches(np.zeros((0, 10)), np.full(len(mesh.faces), -1))
-        else:
-            precision = min(1e-4, 1e-5 * diagonal) + 5e-7 * diagonal
+        else:  # The kernel only approximates the edges of freeform faces.
+            precision = (5 if (patches.rows < 0).any() else 1) * min(1e-4, 1e-5 * diagonal) + 5e-7 * diagonal
         vertices, faces = triangles.welded(mesh)
         table = patches.table - np.r_[centre, np.zeros(7)]
         return cls(Mesh(vertices - centre, faces), Patches(table, patches.rows), centre, float(precision), is_solid)
@@ -201,6 +202,18 @@ class Surface:
     @property
     def _sides(self) -> np.ndarray:
         return self.corners[:, [2, 0, 1]] - self.corners[:, [1, 2, 0]]
+
+
+def _rounding(vertices: np.ndarray) -> float:
+    """The last decimal place of a mesh file, where so many of its larger coordinates end there that it was rounded."""
+    values = np.unique(abs(vertices[:2000]))
+    decade = 10 ** np.floor(np.log10(max(values[-1], 1e-9)))
+    for step, least in product(decade * np.array([1e-3, 1e-4, 1e-5, 1e-6]), (decade, decade / 10)):
+        large = values[values >= least]
+        coarse, fine = (abs(large - np.rint(large / unit) * unit) < 1e-7 * large for unit in (10 * step, step))
+        if fine.all() and np.count_nonzero(~coarse) > 4 and step < min(2e-3, 1e-3 * np.ptp(vertices, axis=0).max()):
+            return float(step)
+    return 0.0
 
 
 def above(patches: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -52,7 +52,7 @@ def test_a_copy_matches_however_it_lies_or_is_tessellated(first, second):
     ("first", "second"),
     [
         (handed(), handed().apply_scale((1, -1, 1))),
-        (handed(), handed(30.02)),
+        (handed(), handed(30.001)),
         (coil(1), coil(-1)),
         (washer(6, 12), washer(6.05, 12)),
         (washer(10, 96), washer(10.1, 18)),
@@ -61,6 +61,13 @@ def test_a_copy_matches_however_it_lies_or_is_tessellated(first, second):
 )
 def test_different_parts_do_not_match(first, second):
     assert not same(surface(first), surface(second))
+
+
+@pytest.mark.parametrize("form", ["%.3f", "%.4f", "%g"])
+@pytest.mark.parametrize("scale", [0.7, 1.3, 13])
+def test_a_mesh_written_with_few_digits_is_a_copy(form, scale):
+    mesh = washer(10, 40).apply_scale(scale)
+    assert same(surface(mesh), Surface.of(Mesh(np.char.mod(form, mesh.vertices).astype(float), mesh.faces)))
 
 
 def test_in_place_a_moved_copy_differs():
