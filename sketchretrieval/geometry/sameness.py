@@ -184,7 +184,7 @@ class _Comparison:
         )
 
     def _worst(self, samples: Samples, surface: Surface) -> tuple[np.ndarray, float] | None:
-        """Some samples that are furthest off `surface`, and how far, from the first of ever finer batches to have any."""
+        """The samples furthest off `surface`, and how far, from the first batch that has any."""
         # Copies are mostly tessellated alike, and a sample that lies on one of the other's needs no more test.
         doubtful = np.flatnonzero(
             np.isinf(surface.sample_tree.query(samples.points, distance_upper_bound=self.precision)[0])

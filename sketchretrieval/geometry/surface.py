@@ -139,7 +139,7 @@ class Surface:
         coarsest = min((BULGE * angles * widths.min(axis=0)).max(initial=0), COARSEST * self.diagonal)
         least = (angles > FLAT) * np.minimum(coarsest / 3, widths[0] / 30)  # On a saddle the angles say little.
         np.maximum.at(bulges, owners[0], np.clip(BULGE * angles * widths[0], least, coarsest))
-        # An irregular mesh hides the curve at some triangles, so each takes its neighbours'. A flat face passes none on.
+        # An irregular mesh hides the curve at some triangles, so each takes its neighbours', but not far on a flat.
         for ours, theirs in (owners, *[owners[:, angles > FLAT]] * 2):
             np.maximum.at(bulges, ours, bulges[theirs])
         return bulges
