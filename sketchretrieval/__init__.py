@@ -15,6 +15,7 @@ _HOMES = {
     "Mesh": "parts",
     "Part": "parts",
     "Query": "search.query",
+    "Site": "geometry.site",
     "Sketch": "sketch.sketch",
     "insert": "cad.insert.insert",
     "search_all": "library.library",
@@ -28,6 +29,7 @@ __all__ = [
     "Mesh",
     "Part",
     "Query",
+    "Site",
     "Sketch",
     "insert",
     "search_all",
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
     from sketchretrieval.cad.insert.insert import insert
     from sketchretrieval.errors import InputError
     from sketchretrieval.geometry.feature import Feature
+    from sketchretrieval.geometry.site import Site
     from sketchretrieval.library.library import Library, search_all
     from sketchretrieval.parts import Match, Mesh, Part
     from sketchretrieval.search.filters import Filters

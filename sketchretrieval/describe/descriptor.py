@@ -25,6 +25,11 @@ class Subject:
         self.drawn: Distinct | None = None
         self._mesh = mesh
 
+    @property
+    def mesh(self) -> Mesh:
+        assert self._mesh is not None, "only a descriptor whose source is the mesh may ask for it"
+        return self._mesh
+
     @cached_property
     def model(self) -> Model:
         """Without the mesh, this is the stored preview."""

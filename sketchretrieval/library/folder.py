@@ -103,6 +103,11 @@ class IndexedFolder:
         return bool(self.index.state[0])
 
     @property
+    def updatable(self) -> bool:
+        """Whether `update` works. It leaves a shared index to its owner, unless that is from an older version."""
+        return not self.shared or self._exported.is_outdated()
+
+    @property
     def count(self) -> int:
         """The number of distinct parts."""
         return len(self.index.shapes)
@@ -216,8 +221,8 @@ class IndexedFolder:
         scheduler: str | None,
         first: set[str],
     ) -> Summary:
-        if self.shared and only is None and self._exported.is_outdated():
-            self.shared = False  # Its owner may never export again.
+        if only is None and self.updatable:
+            self.shared = False
         if self.shared:
             self._notify(f"{self.folder} has a shared index, which only its owner updates.")
             return self.summary()

@@ -8,8 +8,12 @@ from typing import Any
 import numpy as np
 
 from sketchretrieval.geometry.feature import Feature
+from sketchretrieval.geometry.mates import MATES
+from sketchretrieval.geometry.site import Site
+from sketchretrieval.geometry.size_table import SizeTable, size_table
 from sketchretrieval.library import features, models, results
 from sketchretrieval.library.folder import IndexedFolder, retried
+from sketchretrieval.methods import fitting
 from sketchretrieval.methods.rankers import ranker_for
 from sketchretrieval.parts import Match, Mesh, Part, Pose
 from sketchretrieval.render import shade
@@ -20,7 +24,7 @@ from sketchretrieval.sketch.frame import SIZE
 from sketchretrieval.sketch.sketch import Sketch
 from sketchretrieval.store import catalogue
 from sketchretrieval.store.home import StrPath
-from sketchretrieval.store.records import NotInIndex
+from sketchretrieval.store.records import NotInIndex, Outdated
 
 
 class Library(IndexedFolder):
@@ -59,6 +63,28 @@ class Library(IndexedFolder):
     ) -> list[Match]:
         """The parts most like a model: a CAD or mesh file, a mesh, or an indexed part."""
         return self.find(Query(None, self.arrays(model), filters or Filters(), top, method, user, fold=fold))
+
+    def fits(
+        self,
+        site: Site,
+        top: int = 10,
+        *,
+        sketch: Sketch | None = None,
+        user: str | None = None,
+        filters: Filters | None = None,
+        fold: bool = False,
+    ) -> list[Match]:
+        """The parts that fit a hole, shaft, pocket or face, each with its `reason`. A sketch chooses among them."""
+        return self.find(Query(sketch, None, filters or Filters(), top, user=user, fold=fold, site=site))
+
+    def part(self, file: str, name: str) -> Part | None:
+        """The part that is this object of this file, if the index holds it."""
+
+        def look_up() -> Part | None:
+            with self._catalogue() as known:
+                return known.at(file, name)
+
+        return self.index.once(("part", file, name), look_up)
 
     def blocking(self, filters: Filters) -> str:
         """Why no part passes the filters: the word or typed size to leave out, "size" for the bounds, or ""."""
@@ -103,6 +129,14 @@ class Library(IndexedFolder):
         passes = partial(self.index.listing.passes, filters) if filters else None
         with self._catalogue() as known:
             return known.family(part, passes)
+
+    def size_table(self, sizes: Sequence[Part]) -> SizeTable:
+        """The sizes of a family in rows and columns, by their measured dimensions."""
+        try:
+            measured = fitting.rows_of(self.index, np.array([part.shape for part in sizes]))
+        except Outdated:
+            measured = np.zeros(len(sizes), MATES)
+        return size_table(np.array([part.size for part in sizes]), measured)
 
     def features(self, part: Part) -> list[Feature]:
         """The holes, cutouts, pockets, slots, steps, grooves, bosses, chamfers and rounds of a solid."""

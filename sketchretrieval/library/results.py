@@ -33,7 +33,7 @@ def matches(root: Path, index: Snapshot, query: Query, history: Sequence[Choice]
             if not fold or len(ranking) < scope.top or len(found) >= top:
                 break
             scope = scope._replace(among=among[~np.isin(among, np.union1d(catalogue.members(found), shapes))])
-    if fold and query.kind != "words":
+    if fold and query.kind in ("sketch", "model"):
         return sorted(found.values(), key=lambda match: -match.score)[:top]
     return list(found.values())[:top]
 

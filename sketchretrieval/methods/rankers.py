@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from sketchretrieval.errors import InputError
+from sketchretrieval.methods import fitting
 from sketchretrieval.methods.detail import ranking as detail
 from sketchretrieval.methods.liu import words as liu
 from sketchretrieval.methods.zhang import ranking as zhang
@@ -46,6 +47,7 @@ RANKERS: dict[tuple[Kind, str], Ranker] = {  # A method with no row for some kin
     ("model", "fused"): _similar,
     ("model", "words"): liu.rank_model,
     ("model", "skeleton"): zhang.rank_model,
+    ("site", "fused"): partial(fitting.rank, lambda *asked: ranker_for(asked[1])(*asked)),
     ("words", "fused"): listing.rank,
 }
 METHODS = tuple(dict.fromkeys(method for _, method in RANKERS))

@@ -60,6 +60,10 @@ class Index(Protocol):
     def sizes(self) -> np.ndarray:
         """The sides of each shape's box in millimetres, (len(shapes), 3)."""
 
+    @property
+    def components(self) -> np.ndarray:
+        """The shapes that exist only inside an assembly of their own file."""
+
     def arrays(self, shapes: np.ndarray, name: str) -> list[np.ndarray]:
         """That array of many shapes."""
 

@@ -6,20 +6,21 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from sketchretrieval.geometry.site import Site
 from sketchretrieval.parts import Part
 from sketchretrieval.search.filters import Filters
 from sketchretrieval.search.index import Choice
 from sketchretrieval.sketch.sketch import Sketch
 
-Kind = Literal["sketch", "model", "words"]
+Kind = Literal["site", "sketch", "model", "words"]
 
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """What is looked for. With neither a sketch nor a model, the filters work alone."""
+    """What is looked for. With no sketch, model or site, the filters work alone."""
 
     sketch: Sketch | None = None
-    model: Callable[[str], np.ndarray] | None = None  # A 3D model's arrays by name; see `Library.described`.
+    model: Callable[[str], np.ndarray] | None = None  # A 3D model's arrays by name; see `Library.arrays`.
     filters: Filters = field(default_factory=Filters)
     top: int = 10
     method: str = "fused"
@@ -28,10 +29,12 @@ class Query:
     unlike: Sequence[Part] = ()
     project: Sequence[Part] = ()  # What the open documents use already.
     fold: bool = False  # Keep one size of each family.
+    site: Site | None = None  # Where the part has to fit. A sketch then chooses among those that do.
 
     @property
     def kind(self) -> Kind:
-        return "model" if self.model else "sketch" if self.sketch else "words"
+        """With `method`, this names its row in the table of rankers."""
+        return "site" if self.site else "model" if self.model else "sketch" if self.sketch else "words"
 
 
 class Scope(NamedTuple):

@@ -100,6 +100,17 @@ def counts(db: sqlite3.Connection, unsaved: Unsaved) -> tuple[int, int]:
     return select(db, unsaved, "SELECT count(*), count(DISTINCT shape) FROM visible").fetchone()
 
 
+def components(db: sqlite3.Connection) -> np.ndarray:
+    inside = (
+        "SELECT DISTINCT shape, parts.rowid FROM uses JOIN parts ON parts.file = target AND parts.object = component"
+    )
+    every = "SELECT count(*) FROM parts WHERE parts.shape = inside.shape"
+    query = (
+        f"SELECT shape FROM ({inside} WHERE target = uses.file) AS inside GROUP BY shape HAVING count(*) = ({every})"
+    )
+    return records.ids(db.execute(query))
+
+
 def choice_key(entry: Entry) -> str:
     """Names a part by its geometry and, should that be edited, by its place."""
     return json.dumps([entry.key, entry.part.file, entry.part.object])
@@ -162,6 +173,13 @@ class Catalogue:
             if (entry.part.file, entry.part.object) == (part.file, part.object):
                 return entry
         raise records.NotInIndex(f"{part.label} is no longer in the index.")
+
+    def at(self, file: str, name: str) -> Part | None:
+        query = "SELECT shape FROM visible WHERE file = ? AND object = ?"
+        copies = self.copies(records.ids(self._select(query, to_key(file), to_text(name)))).values()
+        return next(
+            (e.part for entries in copies for e in entries if (e.part.file, e.part.object) == (file, name)), None
+        )
 
     def members(self, families: Iterable[int]) -> np.ndarray:
         """The shapes of some families."""

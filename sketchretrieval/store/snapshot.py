@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from sketchretrieval.describe.descriptor import Descriptor, Subject
+from sketchretrieval.methods import fitting
 from sketchretrieval.methods.record import KEYS, MAKERS
 from sketchretrieval.search.filters import Filters
 from sketchretrieval.search.index import Hits
@@ -120,6 +121,11 @@ class Snapshot:
     def sizes(self) -> np.ndarray:
         return self.listing.sides_of(self.shapes)
 
+    @cached_property
+    def components(self) -> np.ndarray:
+        with self.store.reading() as db:
+            return catalogue.components(db)
+
     def passing(self, filters: Filters) -> tuple[np.ndarray, np.ndarray]:
         return self.listing.passing(filters)
 
@@ -130,7 +136,10 @@ class Snapshot:
             return self._known[key]
 
     def _measured(self) -> Sizes:
-        return Sizes(*np.zeros((3, 0)))
+        try:
+            return fitting.measured(self)
+        except records.Outdated:  # Until the next update, only the parts' boxes are known.
+            return Sizes(*np.zeros((3, 0)))
 
     def _make(self, shape: int, descriptor: Descriptor) -> dict[str, np.ndarray]:
         made = {descriptor.key(name): array for name, array in descriptor.of(Subject(self.arrays_of(shape))).items()}
