@@ -24,7 +24,8 @@ from sketchretrieval.cad.insert import history
 from sketchretrieval.cad.insert.insert import MODES, insert
 from sketchretrieval.cad.pieces import Geometry
 from sketchretrieval.cad.read import formats
-from sketchretrieval.cad.reuse.reuse import features, reuse
+from sketchretrieval.cad.reuse.operations import operations
+from sketchretrieval.cad.reuse.reuse import reuse
 from sketchretrieval.digest import file_digest
 from sketchretrieval.errors import InputError
 
@@ -146,7 +147,7 @@ def try_feature(part: parts.Part, name: str) -> tuple[str, str]:
 def reusing(folder: Path, every: int) -> None:
     counts: Counter[tuple[str, str]] = Counter()
     for part in parts_of(folder, every):
-        for feature in features(part):
+        for feature in operations(part):
             with documents.tidy():
                 outcome, cause = try_feature(part, feature.name)
             counts[feature.kind, outcome] += 1

@@ -1,7 +1,7 @@
 """A feature of a solid, as a plain value."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -26,13 +26,16 @@ class Feature:
     name: str  # As on a drawing, such as "Ø3.4 through".
     faces: tuple[int, ...]  # Indices from 0 into the Faces of the part's shape.
     dimensions: dict[str, float]
-    frames: np.ndarray  # (n, 4, 4): one for each member, in the order of `pattern`. They need not share a plane.
+    frames: (
+        np.ndarray
+    )  # (n, 4, 4), in the order of `pattern`. Some may be mirrored, or in other planes.
     pattern: Pattern
     through: bool = False
     profile: tuple[Outline, ...] = ()  # The outer one first.
-    # In place of a profile: of a channel that runs `length` along Y, or of a groove round a shaft or in a bore, whose
-    # axis runs along X. It lies in the XZ plane of the frames.
+    # In place of a profile. A channel's lies in the YZ plane and runs `length` along X. That of a groove round a shaft
+    # or in a bore lies in the XZ plane, and turns about an axis along X.
     section: Outline | None = None
+    open_sides: tuple[tuple[int, int], ...] = ()  # Where a profile has no wall: 0 for X or 1 for Y, and -1 or 1.
 
     @property
     def place(self) -> np.ndarray:
@@ -43,3 +46,14 @@ class Feature:
     def direction(self) -> np.ndarray:
         """Out of the material at `place`."""
         return self.frames[0, :3, 2]
+
+
+class Listed(NamedTuple):
+    """A row of a part's list: a recognised feature, an operation of its history, or a feature that one made."""
+
+    label: str
+    kind: str  # Of the feature, or else of the operation.
+    feature: Feature | None
+    operation: str  # Its name in the part's file.
+    triangles: np.ndarray  # (n, 3, 3): of the feature's faces.
+    lines: np.ndarray  # (n, 2, 3): their edges, or the box round the operation.

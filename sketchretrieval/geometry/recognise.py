@@ -36,7 +36,8 @@ def _blends(survey: Survey) -> Iterator[Feature]:
     named = {number: f"Chamfer {mm(*sizes.values())}°" for number, (sizes, _) in survey.chamfers.items()}
     for number, (sizes, _) in survey.rounds.items():
         named[number] = f"{'Fillet' if survey.patches[number].hollow else 'Round'} R{mm(sizes['radius'])}"
-    pairs = ((b.left, b.right) for b in survey.solid.borders if named.get(b.left) == named.get(b.right))
+    pairs = [(b.left, b.right) for b in survey.solid.borders if named.get(b.left) == named.get(b.right)]
+    pairs += [(number, twin) for number in survey.chamfers for twin in survey.twins(number)]
     for run in connected(sorted(named.keys() & survey.free), pairs):
         kind: FeatureKind = "round" if run[0] in survey.rounds else "chamfer"
         sizes, _ = (survey.rounds if kind == "round" else survey.chamfers)[run[0]]

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.geometry.feature import Feature
+from sketchretrieval.geometry.feature import Feature, Listed
 from sketchretrieval.indexing.workers import Limits, Workers
 from sketchretrieval.parts import Part
 
@@ -17,13 +17,18 @@ def features(part: Part, limits: Limits) -> list[Feature]:
     if part.kind == "mesh":
         return []
     if not part.document:
-        return guarded(limits, _features, part, None)
+        return _guarded(limits, _features, part, None)
     from sketchretrieval.cad.measure.features import pack
 
-    return guarded(limits, _features, part, pack(part))
+    return _guarded(limits, _features, part, pack(part))
 
 
-def guarded(limits: Limits, job: Callable[..., T], part: Part, *arguments: object) -> T:
+def listed(part: Part, unsaved: Any, limits: Limits) -> list[Listed]:
+    """The rows of the panel's list; see `cad.reuse.listing`."""
+    return _guarded(limits, _listing, part, unsaved)
+
+
+def _guarded(limits: Limits, job: Callable[..., T], part: Part, *arguments: object) -> T:
     """The result of a job on a part, from the one worker that is kept for these."""
     try:
         return _worker().submit(limits, job, part, *arguments).result()
@@ -40,3 +45,9 @@ def _features(part: Part, packed: Sequence[bytes] | None) -> list[Feature]:
     from sketchretrieval.cad.measure.features import features_in, shapes_of
 
     return features_in(shapes_of(part, packed))
+
+
+def _listing(part: Part, unsaved: Any) -> list[Listed]:
+    from sketchretrieval.cad.reuse.listing import listing
+
+    return listing(part, unsaved)

@@ -1,14 +1,18 @@
 """Making a PartDesign feature, its sketch and its patterns again in another Body, tied to nothing in the first."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 import Part
 import Sketcher
 from FreeCAD import Placement, Rotation, Vector
 
+from sketchretrieval.cad.aliases import DocumentObject
+from sketchretrieval.cad.reuse.seat import Seat
 from sketchretrieval.errors import InputError
+
+Steps: TypeAlias = list[DocumentObject]  # A pattern alone, or those of a MultiTransform.
 
 _GUIDES = ("Direction", "Direction2", "Axis", "MirrorPlane")
 _SETTINGS = re.compile(r"App::Property(Bool|Enumeration|Integer|Float|Length|Distance|Angle|Quantity|Vector)")
@@ -22,64 +26,72 @@ _Z = Vector(0, 0, 1)
 class Line(NamedTuple):
     """An axis, or a plane by its normal."""
 
-    point: Any
-    direction: Any
+    point: Vector
+    direction: Vector
 
 
-def feature(old: Any, patterns: list[list[Any]], body: Any, face_name: str, seat: Any, point: Any) -> Any:
-    """`old` and its `patterns` as the new tip of `body`, moved so that the frame `seat` lies on the face at `point`."""
-    base, old_sketch = body.Tip, old.Profile[0]
-    sketch = body.newObject("Sketcher::SketchObject", "Sketch")
-    sketch.AttachmentSupport, sketch.MapMode = [(base, face_name)], "FlatFace"
-    sketch.positionBySupport()
-    on_face = Placement(sketch.Placement.inverse().multVec(point), Rotation())
-    sketch.AttachmentOffset = on_face * seat.inverse() * old_sketch.Placement
+def replay(olds: list[DocumentObject], patterns: list[Steps], seat: Seat, move: Placement) -> list[DocumentObject]:
+    """Features and their `patterns` as the new tip of the seat's Body, where `move` carries them from their own."""
+    body, base = seat.body, seat.body.Tip
+    news = [_feature(old, seat, base, move) for old in olds]
+    tip = news[-1]
+    for old_steps in patterns:
+        steps = [_step(step, olds[0].Profile[0], news[0].Profile[0], body) for step in old_steps]
+        tip = repeat(body, news, steps)
+    for obj in (base, *news):
+        obj.Visibility = obj is tip
+    return news
+
+
+def repeat(body: DocumentObject, originals: list[DocumentObject], steps: Steps) -> DocumentObject:
+    """Make a pattern, or a MultiTransform of several, the tip of `body`."""
+    pattern = steps[0]
+    if len(steps) > 1:
+        pattern = body.Document.addObject("PartDesign::MultiTransform", "MultiTransform")
+        pattern.Transformations = steps
+        body.Group = [*body.Group, *steps]
+    pattern.Originals = originals
+    for obj in (body.Tip, *steps):
+        obj.Visibility = False
+    body.addObject(pattern)
+    body.Tip, pattern.Visibility = pattern, True
+    return pattern
+
+
+def _feature(old: DocumentObject, seat: Seat, base: DocumentObject, move: Placement) -> DocumentObject:
+    old_sketch = old.Profile[0]
+    sketch = seat.body.newObject("Sketcher::SketchObject", "Sketch")
+    sketch.Visibility = False
+    seat.attach(sketch, base, move * old_sketch.Placement)
     _redraw(old_sketch, sketch)
     sketch.recompute()  # Some settings of a Hole look at its profile.
-
-    new = body.newObject(old.TypeId, old.TypeId.split("::")[1])
+    new = seat.body.newObject(old.TypeId, old.TypeId.split("::")[1])
     new.Profile = (sketch, [sub for sub in old.Profile[1] if sub]) if any(old.Profile[1]) else sketch
     _copy_settings(old, new)
     if old.TypeId in ("PartDesign::Revolution", "PartDesign::Groove"):
         new.ReferenceAxis = _reference(old.ReferenceAxis, Line(old.Base, old.Axis), old_sketch, sketch, False)
     elif old.TypeId != "PartDesign::Hole":
         _extrude_from_face(old, new)
-    tip = new
-    for old_steps in patterns:
-        steps = [_step(step, old_sketch, sketch, body) for step in old_steps]
-        repeat = steps[0]
-        if len(steps) > 1:
-            repeat = body.Document.addObject("PartDesign::MultiTransform", "MultiTransform")
-            repeat.Transformations = steps
-            body.Group = [*body.Group, *steps]
-        repeat.Originals = [new]
-        body.addObject(repeat)
-        body.Tip = tip = repeat
-    for obj in (base, sketch, new):
-        obj.Visibility = False
-    tip.Visibility = True
-    if tip.ViewObject:
-        tip.ViewObject.ShapeColor = body.ViewObject.ShapeColor
     return new
 
 
-def adds(obj: Any) -> bool:
+def adds(obj: DocumentObject) -> bool:
     return obj.TypeId in ("PartDesign::Pad", "PartDesign::Revolution")
 
 
-def patterns_of(obj: Any) -> list[list[Any]]:
-    """The patterns that repeat a feature, in the order of the history, each as its steps."""
+def patterns_of(obj: DocumentObject) -> list[Steps]:
+    """The patterns that repeat a feature, in the order of the history."""
     users = (user for user in obj.Document.Objects if obj in getattr(user, "Originals", ()))
     return [getattr(user, "Transformations", [user]) for user in users if not getattr(user, "Suppressed", False)]
 
 
-def guides(step: Any) -> dict[str, Line]:
+def guides(step: DocumentObject) -> dict[str, Line]:
     """The directions, axis or plane of a pattern, by property."""
     used = (prop for prop in _GUIDES if getattr(step, prop, None) and (prop != "Direction2" or step.Occurrences2 > 1))
     return {prop: _line(getattr(step, prop), prop == "MirrorPlane") for prop in used}
 
 
-def _copy_settings(old: Any, new: Any) -> None:
+def _copy_settings(old: DocumentObject, new: DocumentObject) -> None:
     """Numbers and choices only. What an expression drove keeps its value, and can now be edited."""
     if old.Label != old.Name:
         new.Label = old.Label
@@ -91,7 +103,7 @@ def _copy_settings(old: Any, new: Any) -> None:
             setattr(new, prop, value)
 
 
-def _extrude_from_face(old: Any, new: Any) -> None:
+def _extrude_from_face(old: DocumentObject, new: DocumentObject) -> None:
     """One side of the sketch only, and by a length where the source went up to one of its own faces."""
     normal = old.Profile[0].Placement.Rotation.multVec(_Z)
     new.UseCustomVector = False
@@ -109,7 +121,7 @@ def _extrude_from_face(old: Any, new: Any) -> None:
         new.Type, new.Length = "Length", tool.optimalBoundingBox(False, False).ZLength
 
 
-def _redraw(old: Any, new: Any) -> None:
+def _redraw(old: DocumentObject, new: DocumentObject) -> None:
     """The edges that `old` borrowed from its part become fixed lines of its own, so that every constraint survives."""
     if old.Label != old.Name:
         new.Label = old.Label
@@ -139,7 +151,9 @@ def _redraw(old: Any, new: Any) -> None:
         new.autoRemoveRedundants(True)
 
 
-def _step(old: Any, old_sketch: Any, sketch: Any, body: Any) -> Any:
+def _step(
+    old: DocumentObject, old_sketch: DocumentObject, sketch: DocumentObject, body: DocumentObject
+) -> DocumentObject:
     """One pattern, not yet in the Body."""
     new = body.Document.addObject(old.TypeId, old.TypeId.split("::")[1])
     _copy_settings(old, new)
@@ -148,19 +162,26 @@ def _step(old: Any, old_sketch: Any, sketch: Any, body: Any) -> Any:
     return new
 
 
-def _reference(old: tuple[Any, list[str]], line: Line, old_sketch: Any, sketch: Any, plane: bool) -> Any:
+def _reference(
+    old: tuple[DocumentObject, list[str]], line: Line, old_sketch: DocumentObject, sketch: DocumentObject, plane: bool
+) -> DocumentObject:
     """An axis of the new sketch where the old one used its own; otherwise a datum that moves with the sketch."""
     if old and old[0] is old_sketch and all("Axis" in sub for sub in old[1]):
         return sketch, old[1]
+    inwards = old_sketch.Placement.inverse()
+    return datum(sketch, Line(inwards.multVec(line.point), inwards.Rotation.multVec(line.direction)), plane)
+
+
+def datum(sketch: DocumentObject, line: Line, plane: bool = False) -> tuple[DocumentObject, list[str]]:
+    """A reference to a new datum that moves with a sketch, in whose coordinates `line` is."""
     kind = "Plane" if plane else "Line"
-    datum = sketch.getParentGeoFeatureGroup().newObject(f"PartDesign::{kind}", f"Datum{kind}")
-    datum.AttachmentSupport, datum.MapMode = [(sketch, "")], "ObjectXY" if plane else "ObjectZ"
-    datum.AttachmentOffset = old_sketch.Placement.inverse() * Placement(line.point, Rotation(_Z, line.direction))
-    datum.Visibility = False
-    return datum, [""]
+    new = sketch.getParentGeoFeatureGroup().newObject(f"PartDesign::{kind}", f"Datum{kind}")
+    new.AttachmentSupport, new.MapMode = [(sketch, "")], "ObjectXY" if plane else "ObjectZ"
+    new.AttachmentOffset, new.Visibility = Placement(line.point, Rotation(_Z, line.direction)), False
+    return new, [""]
 
 
-def _line(reference: tuple[Any, list[str]], plane: bool) -> Line:
+def _line(reference: tuple[DocumentObject, list[str]], plane: bool) -> Line:
     """What a pattern's reference stands for, in its Body's coordinates."""
     obj, sub = reference[0], next(iter(reference[1]), "")
     if sub and "Axis" not in sub:

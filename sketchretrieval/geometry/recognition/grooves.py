@@ -29,15 +29,18 @@ def _in_face(survey: Survey, number: int) -> Feature | None:
         if survey.patches[floor].surface != "plane" or not parallel(axis, inner.axis):
             continue
         walls = [survey.patches[wall] for twin in survey.twins(floor) for wall in survey.inside_corners(twin)]
-        outer = min((w for w in walls if w.hollow and _turned(w, inner)), key=lambda wall: wall.radius, default=None)
-        if outer is None or outer.radius <= inner.radius or _in_profile(survey, number):
+        outer = min(
+            (w for w in walls if w.hollow and w.radius > inner.radius and _turned(w, inner)),
+            key=lambda wall: wall.radius,
+            default=None,
+        )
+        if outer is None or _in_profile(survey, number):
             continue
         bottom = survey.reach([floor], axis)[0]
         sides = [survey.twins(wall) for wall in (number, survey.patches.index(outer))]
         sides = [[twin for twin in side if survey.reach([twin], axis)[0] > bottom - NEAR] for side in sides]
-        floors = [
-            twin for twin in survey.twins(floor) if _meridian(survey, [twin], inner)[:, 1].max() < outer.radius + NEAR
-        ]
+        radii = {twin: _meridian(survey, [twin], inner)[:, 1] for twin in survey.twins(floor)}
+        floors = [n for n, far in radii.items() if far.min() > inner.radius - NEAR and far.max() < outer.radius + NEAR]
         if not all(sides) or not floors:
             continue
         top = min(survey.reach(survey.blended(side), axis)[1] for side in sides)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from sketchretrieval.geometry.feature import Feature
 from sketchretrieval.geometry.recognition import names
@@ -63,12 +64,20 @@ def _one_bore(survey: Survey, first: int, second: int) -> bool:
 
 
 def _goes_round(survey: Survey, piece: list[int]) -> bool:
-    """Mostly; or far enough, where the whole circle would lie inside the solid's box."""
+    """Mostly; or partly, where other cuts took the rest: its whole circle lies inside the solid's outline, empty."""
     patch = merged([survey.patches[number] for number in piece])
+    if patch.sweep > 1.15 * math.pi and max(survey.patches[number].sweep for number in piece) > 1:
+        return True
+    if not patch.radius or not all(_is_bore(survey, twin) for twin in survey.twins(piece[0])):
+        return False
+    points = (survey.cloud - patch.origin) @ frame(patch.axis).T
+    beside = (points[:, 2] > patch.span[0] + NEAR) & (points[:, 2] < patch.span[1] - NEAR)
+    if (np.hypot(*points[beside, :2].T) < patch.radius - 10 * NEAR).any():
+        return False
     sides = survey.stock[np.abs(survey.stock[:, :3] @ patch.axis) < 0.01]
-    inside = len(sides) == 4 and (sides[:, :3] @ patch.origin - sides[:, 3] > patch.radius).all()
-    widest = max(survey.patches[number].sweep for number in piece)
-    return patch.sweep > 1.15 * math.pi if widest > 1 and not inside else inside and patch.sweep > 2 and widest > 0.7
+    boxed = len(sides) == 4 and (sides[:, :3] @ patch.origin - sides[:, 3] > patch.radius).all()
+    clearance = -ConvexHull(points[:, :2], qhull_options="QJ").equations[:, 2].max()
+    return clearance > patch.radius + 10 * NEAR or (boxed and patch.sweep > 2)
 
 
 def _ring(survey: Survey, number: int, bore: Patch) -> bool:

@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from sketchretrieval.geometry.feature import Feature, FeatureKind, Outline
+from sketchretrieval.geometry.patterns import pattern_of
 from sketchretrieval.geometry.recognition import outlines
 from sketchretrieval.geometry.recognition.names import extent, mm
 from sketchretrieval.geometry.recognition.survey import Survey
 from sketchretrieval.geometry.recognition.voids import PLAY, Void, axes_of, is_floor, is_wall, voids
-from sketchretrieval.geometry.solid import TILT, across, connected, cross, frame, length, parallel, unit
+from sketchretrieval.geometry.solid import TILT, aligned, connected, cross, frame, length, parallel, unit
+
+THIN = 0.2  # Of the solid's size.
 
 
 def islands(survey: Survey) -> Iterator[Feature]:
@@ -31,10 +35,11 @@ def islands(survey: Survey) -> Iterator[Feature]:
             elif highs.max() < level + PLAY and np.ptp(lows) < PLAY:
                 floors = {n for wall in walls for n in survey.inside_corners(wall) if is_floor(survey.patches[n], axis)}
                 way = axis if floors else survey.outwards(axis, walls)
-                yield _cut(survey, "pocket" if floors else "cutout", walls + sorted(floors & survey.free), way)
+                if cut := _cut(survey, "pocket" if floors else "cutout", walls + sorted(floors & survey.free), way):
+                    yield cut
     for number in survey.of("cylinder"):  # A round boss on a curved face, or at the edge of a flat one.
         patch = survey.patches[number]
-        if patch.full and not patch.hollow and (feet := survey.inside_corners(number)):
+        if number in survey.free and patch.full and not patch.hollow and (feet := survey.inside_corners(number)):
             rims = [b.points for b in survey.solid.around[number] if survey.beyond(b) & feet]
             up = sum(survey.reach([number], patch.axis)) > 2 * (np.concatenate(rims) @ patch.axis).mean()
             axis = patch.axis * (1 if up else -1)
@@ -45,35 +50,39 @@ def cuts(survey: Survey) -> Iterator[Feature]:
     """The cutouts, pockets, slots and steps that inside corners give away."""
     for void in voids(survey):
         axes = axes_of(survey, void.group)
-        if axes and (found := _kind(void, axes)):
-            yield _cut(survey, found[0], void.group, found[1])
+        if axes and (found := _kind(void, axes)) and (cut := _cut(survey, found[0], void.group, found[1])):
+            yield cut
 
 
 def _kind(void: Void, axes: list[np.ndarray]) -> tuple[FeatureKind, np.ndarray] | None:
-    """What a void is, and the way out of it."""
+    """What a void is and the way out of it, which for an open one is the shortest. None if it is no cut."""
     survey, patches = void.survey, [void.survey.patches[number] for number in void.group]
     axes.sort(key=lambda axis: np.ptp(void.points @ axis))
-    gaps = [_widest_gap(void, axis) for axis in axes]
     floored = [any(is_floor(patch, axis) for patch in patches) for axis in axes]
-    ring = int(np.argmin(gaps))
-    closed: tuple[FeatureKind, np.ndarray] = ("pocket", axes[ring])
-    if not floored[ring]:
-        closed = "cutout", survey.outwards(axes[ring], void.group)
+    ways = [axis if floor else survey.outwards(axis, void.group) for axis, floor in zip(axes, floored, strict=True)]
+    gap, ring = min((_widest_gap(void, axis), index) for index, axis in enumerate(axes))
+    closed: tuple[FeatureKind, np.ndarray] = ("pocket" if floored[ring] else "cutout"), ways[ring]
     if not _outline(survey, _walls(survey, void.group, axes[ring], True), frame(axes[ring]))[1]:
         return closed
-    axis = axes[0] if floored[0] else survey.outwards(axes[0], void.group)
-    if len({survey.twins(number)[0] for number in void.group}) == 1 and not patches[0].hollow:
+    surfaces = {survey.twins(number)[0] for number in void.group if number not in survey.rounds}
+    if len(surfaces) == 1 and not patches[0].hollow:
         return None
-    if any(_one_mouth(void, way) for way in axes) and not (gaps[ring] < math.pi - TILT and not void.whole):
-        return "slot", axis
-    if void.convex and len(void.planes) < 24 and (void.whole or gaps[ring] < math.pi - TILT):
-        sides = void.openings()
-        pairs = int((sides[:3] & sides[3:]).sum())
-        if gaps[ring] < math.pi - TILT and sides.sum() - pairs <= 1:
-            return closed
-        if sides.sum() - pairs == 2 and pairs < 2:
-            return "slot", axis
-    return ("slot" if gaps[ring] < math.pi + TILT else "step"), axis
+    # Of the box's three pairs of sides: how many it opens to at all, and how many of those it runs between.
+    sides = void.openings() if void.convex and len(void.planes) < 24 else np.ones(6, bool)
+    reached, crossed = (sides[:3] | sides[3:]).sum(), (sides[:3] & sides[3:]).sum()
+    mouth = any(_one_mouth(void, axis) for axis in axes)
+    if gap < math.pi - TILT and reached <= 1 and (void.whole or not mouth):
+        return closed
+    if mouth or (void.convex and gap < math.pi + TILT) or (void.whole and reached == 2 and crossed < 2):
+        return "slot", next((way for way in ways if _widest_gap(void, way) < math.tau - TILT), ways[0])
+    ledge = any(floored) and (void.whole if void.convex else len(surfaces) == 3)
+    return ("step", ways[0]) if ledge and not _thin(void) else None
+
+
+def _thin(void: Void) -> bool:
+    """Whether so little is left behind a step's faces that they are the shape of the part, as in an angle bracket."""
+    heights = void.survey.cloud @ void.planes[:, :3].T
+    return void.convex and bool((void.planes[:, 3] - heights.min(axis=0) < THIN * np.ptp(heights, axis=0)).all())
 
 
 def _widest_gap(void: Void, axis: np.ndarray) -> float:
@@ -125,6 +134,8 @@ def _outline(survey: Survey, walls: list[int], basis: np.ndarray) -> tuple[Outli
 
 def _boss(survey: Survey, walls: list[int], axis: np.ndarray, level: float) -> Feature:
     outline, middle, basis, size = outlines.squared(_outline(survey, walls, frame(axis))[0], frame(axis))
+    onward = {b.right for wall in walls for b in survey.solid.around[wall] if not b.bend} & survey.free
+    walls = sorted({*walls, *(n for n in onward if survey.patches[n].full and is_wall(survey.patches[n], axis))})
     height = survey.reach(survey.blended(walls), axis)[1] - level
     near = {other for wall in walls for border in survey.solid.around[wall] for other in survey.beyond(border)}
     tops = [
@@ -137,35 +148,38 @@ def _boss(survey: Survey, walls: list[int], axis: np.ndarray, level: float) -> F
     )
 
 
-def _cut(survey: Survey, kind: FeatureKind, group: list[int], axis: np.ndarray) -> Feature:
-    closed = kind in ("cutout", "pocket")
+def _cut(survey: Survey, kind: FeatureKind, group: list[int], axis: np.ndarray) -> Feature | None:
+    closed, basis = kind in ("cutout", "pocket"), frame(axis)
     floors = [number for number in group if is_floor(survey.patches[number], axis)]
-    walls = _walls(survey, group, axis, closed)
+    walls, key = _walls(survey, group, axis, closed), _keyway(survey, group) if kind in ("slot", "pocket") else None
     low, high = survey.reach(survey.blended(walls) | set(floors), axis)
-    outline, gaps = _outline(survey, _walls(survey, group, axis, True), frame(axis))
+    outline, gaps = _outline(survey, _walls(survey, group, axis, True), basis)
+    if kind == "slot" and not floors and gaps == 1 and len(outline) != 4:
+        centre = outline[-1].mean(axis=0)
+        y = unit((outline[-1][0] - outline[-1][1]) @ basis[:2])
+        axes = np.array([axis, y, cross(axis, y)])
+        section = [(run - centre) @ basis[:2] @ axes[1:].T for run in outline]
+        width, depth = np.ptp(outlines.sampled(section), axis=0)
+        if high - low > max(width, depth):
+            sizes = {"width": width, "depth": depth, "length": high - low}
+            name, place = (
+                f"Slot {mm(width, depth)}, {mm(high - low)} long",
+                centre @ basis[:2] + (low + high) / 2 * axis,
+            )
+            return survey.take(kind, name, walls, sizes, place, axes, True, section=section)
     if kind == "step" or (kind == "slot" and floors and gaps > 1):
         outline = _open_outline(survey, group, floors, outline, axis)
-    mouth = outline[-1]
-    outline, middle, basis, size = outlines.squared(outline, frame(axis))
+    outline, middle, basis, size = outlines.squared(outline, basis)
     words, sizes = _figure(outline, size)
-    depth, place = high - low, middle + high * axis
-    name = f"{kind.title()} {words}{extent(depth, not floors)}"
-    if kind == "slot" and not floors and gaps == 1:
-        x = unit((mouth[0] - mouth[1]) @ frame(axis)[:2])
-        ways = np.array([x, cross(axis, x)])
-        centre = mouth.mean(axis=0) @ frame(axis)[:2] + (low + high) / 2 * axis
-        section = [(run @ basis[:2] + middle - centre) @ ways.T for run in outline]
-        width, deep = np.ptp(outlines.sampled(section), axis=0)
-        if depth > max(width, deep) and len(outline) != 4:
-            sizes = {"width": width, "depth": deep, "length": depth}
-            axes = np.array([x, -axis, ways[1]])
-            name = f"Slot {mm(width, deep)}, {mm(depth)} long"
-            return survey.take(kind, name, walls, sizes, centre, axes, True, section=section)
-    sizes["depth"] = depth
-    if key := _keyway(survey, group, kind):
-        name, sizes = f"Keyway {mm(key['width'], key['depth'])}", sizes if floors else key
-        name += f", {mm(key['length'])} long" * closed
-    return survey.take(kind, name, walls + floors, sizes, place, basis, not floors, (outline,))
+    if min(*size, high - low) < PLAY:
+        return None
+    through = not floors and kind != "pocket"
+    name = f"{kind.title()} {words}{extent(high - low, through)}"
+    sizes["depth"] = high - low
+    normals = Void(survey, walls).planes[:, :3] @ basis[:2].T
+    sides = tuple((i, way) for i in (0, 1) for way in (-1, 1) if not closed and (way * normals[:, i] > -TILT).all())
+    feature = survey.take(kind, name, walls + floors, sizes, middle + high * axis, basis, through, (outline,))
+    return _as_keyway(feature, *key) if key else replace(feature, open_sides=sides)
 
 
 def _open_outline(survey: Survey, group: list[int], floors: list[int], walls: Outline, axis: np.ndarray) -> Outline:
@@ -179,21 +193,45 @@ def _open_outline(survey: Survey, group: list[int], floors: list[int], walls: Ou
     return outlines.polygon(corners @ basis[:2] @ frame(axis)[:2].T)
 
 
-def _keyway(survey: Survey, group: list[int], kind: FeatureKind) -> dict[str, float] | None:
-    """The sizes of a flat-bottomed channel that runs along a shaft or bore, square to its radius."""
+def _keyway(survey: Survey, group: list[int]) -> tuple[dict[str, float], np.ndarray] | None:
+    """The sizes and frame of a flat-bottomed channel that runs along a shaft or bore, square to its radius."""
     lips = [border for number in group for border in survey.solid.around[number] if border.curve == "line"]
-    for shaft in (survey.patches[b.right] for b in lips if b.right not in group and kind in ("slot", "pocket")):
-        planes = [survey.patches[n] for n in group if survey.patches[n].surface == "plane"]
+    planes = [survey.patches[number] for number in group if survey.patches[number].surface == "plane"]
+    for shaft in (survey.patches[b.right] for b in lips if b.right not in group and b.right not in survey.rounds):
         if shaft.surface != "cylinder" or shaft.sweep < math.pi / 2:
             continue
-        points = across(survey.points(group) - shaft.origin, shaft.axis)
         for floor in (plane for plane in planes if abs(plane.axis @ shaft.axis) < TILT):
-            sideways = points @ cross(floor.axis, shaft.axis)
-            depth = abs(shaft.radius - abs((floor.origin - shaft.origin) @ floor.axis))
-            if abs(sideways.min() + sideways.max()) < PLAY and max(np.ptp(sideways), 2 * depth) < shaft.radius * 1.01:
-                low, high = survey.reach(group, shaft.axis)
-                return {"width": float(np.ptp(sideways)), "depth": depth, "length": high - low}
+            axes = np.array([shaft.axis, cross(floor.axis, shaft.axis), floor.axis])
+            points = (survey.points(group) - shaft.origin) @ axes.T
+            (start, left, level), (end, right, _) = points.min(axis=0), points.max(axis=0)
+            top = -shaft.radius if shaft.hollow else shaft.radius
+            width, depth = right - left, top - level
+            if abs(left + right) < PLAY and width < 1.01 * shaft.radius and 0.1 * width < depth < width:
+                matrix = np.eye(4)
+                matrix[:3] = np.c_[axes.T, shaft.origin + np.array([(start + end) / 2, 0, top]) @ axes]
+                return {"width": width, "depth": depth, "length": end - start}, matrix
     return None
+
+
+def _as_keyway(feature: Feature, sizes: dict[str, float], matrix: np.ndarray) -> Feature:
+    """Its depth counts from the round surface. One that runs right along has a section, and any other a profile."""
+    width, depth, long = (round(float(size), 6) for size in sizes.values())
+    name = f"Keyway {mm(width, depth)}" + f", {mm(long)} long" * (feature.kind == "pocket")
+    place, profile, section = matrix[None, :3, 3], feature.profile, None
+    if feature.through or len(feature.faces) == 3 or not aligned(feature.direction, matrix[:3, 2]):
+        corners = np.array([[-1, 0], [-1, -1], [1, -1], [1, 0]]) * (width / 2, depth)
+        profile, section = (), outlines.polygon(corners)
+    else:
+        matrix[:3, :3] = feature.frames[0, :3, :3]
+    return replace(
+        feature,
+        name=name,
+        dimensions={"width": width, "depth": depth, "length": long},
+        frames=matrix[None],
+        pattern=pattern_of(place),
+        profile=profile,
+        section=section,
+    )
 
 
 def _figure(outline: Outline, size: np.ndarray) -> tuple[str, dict[str, float]]:

@@ -87,7 +87,7 @@ def _marks(feature: Feature) -> np.ndarray:
     if "diameter" in feature.dimensions or not (feature.profile or feature.section):
         return feature.direction[None]
     runs = feature.section or feature.profile[0]
-    axes = feature.frames[0, :3, [0, 2 if feature.section else 1]]
+    axes = feature.frames[0, :3, [int(feature.kind != "groove"), 2] if feature.section else [0, 1]]
     return np.concatenate([np.concatenate(runs) @ axes + feature.direction, [feature.direction]])
 
 
@@ -97,16 +97,25 @@ def _carried(first: Feature, second: Feature, turn: np.ndarray) -> bool:
 
 
 def _laid_like(feature: Feature, model: Feature) -> Feature | None:
-    """A feature with the model's profile, in a frame that is turned to suit, if they are the same shape."""
+    """A feature with the model's profile, in a frame that is turned or mirrored to suit, if they have one shape."""
     if not feature.profile or "diameter" in feature.dimensions or not model.profile:
         return feature
     ours, theirs = (np.concatenate(one.profile[0]) @ [1, 1j] for one in (feature, model))
-    far = theirs[np.abs(theirs).argmax()]
-    turns = [point / far for point in ours if abs(abs(point) - abs(far)) < 3 * PLAY]
     x = complex(*model.frames[0, :3, 0] @ feature.frames[0, :3, :2])
-    for turn in sorted(turns, key=lambda turn: abs(turn - x)) if len(ours) == len(theirs) else ():
-        if np.abs(ours[:, None] - theirs * turn).min(axis=0).max() < 3 * PLAY:
+    for hand in (1, -1) if len(ours) == len(theirs) else ():
+        shape = theirs.real + hand * 1j * theirs.imag
+        far = shape[np.abs(shape).argmax()]
+        turns = [point / far for point in ours if abs(abs(point) - abs(far)) < 3 * PLAY]
+        for turn in sorted(turns, key=lambda turn: abs(turn - x)):
             spin = np.eye(4)
-            spin[:3, :3] = Rotation.from_rotvec([0, 0, np.angle(turn)]).as_matrix()
-            return replace(feature, frames=feature.frames @ spin, profile=model.profile)
+            spin[:3, :3] = Rotation.from_rotvec([0, 0, np.angle(turn)]).as_matrix() * (1, hand, 1)
+            opens = np.allclose(spin[:2, :2] @ _opening(model), _opening(feature), atol=0.01)
+            if opens and np.abs(ours[:, None] - shape * turn).min(axis=0).max() < 3 * PLAY:
+                return replace(
+                    feature, frames=feature.frames @ spin, profile=model.profile, open_sides=model.open_sides
+                )
     return None
+
+
+def _opening(feature: Feature) -> np.ndarray:
+    return sum((way * np.eye(2)[axis] for axis, way in feature.open_sides), np.zeros(2))

@@ -25,7 +25,9 @@ def is_wall(patch: Patch, axis: np.ndarray) -> bool:
 
 
 def is_floor(patch: Patch, axis: np.ndarray) -> bool:
-    return patch.surface == "plane" and bool(patch.axis @ axis > 1 - TILT**2)
+    """Flat, or the point that a drill left."""
+    pointed = patch.surface == "cone" and patch.hollow and patch.slope > math.pi / 4 + TILT
+    return (patch.surface == "plane" or pointed) and bool(patch.axis @ axis > 1 - TILT**2)
 
 
 def axes_of(survey: Survey, group: list[int]) -> list[np.ndarray]:
@@ -126,7 +128,8 @@ def _parted(survey: Survey, group: list[int]) -> list[list[int]]:
         if floor in left and walls[floor] & left:
             found.append([floor, *walls[floor] & left])
             left -= set(found[-1])
-    return found
+    corners_left = ((b.left, b.right) for n in left for b in survey.solid.around[n] if survey.is_concave(b))
+    return found + [rest for rest in connected(left, corners_left) if len(rest) > 1 and axes_of(survey, rest)]
 
 
 def _may_bound(survey: Survey, number: int) -> bool:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide import QtCore, QtWidgets
 
 from sketchretrieval.errors import InputError
+from sketchretrieval.gui.part.features import FeatureList
 from sketchretrieval.gui.part.preview import Preview
-from sketchretrieval.gui.part.reusing import FeatureList
 from sketchretrieval.gui.placing import inserting
 from sketchretrieval.gui.results.actions import Actions, InsertButton
 from sketchretrieval.gui.session import Session
@@ -29,7 +29,7 @@ class DetailsPage(QtWidgets.QWidget):
     def __init__(self, session: Session, actions: Actions, tile: Tile, drawing: Drawing) -> None:
         super().__init__()
         self._session, self.tile = session, tile
-        self._details, self._features = Details(), Features()
+        self._details = Details()
         self.back = tool("back", tr("Back to the search (Esc)"), self.closed.emit)
         self.title = label(tile.part.name, bold=True)
         self.preview = Preview(session.connection, tile)
@@ -38,7 +38,7 @@ class DetailsPage(QtWidgets.QWidget):
             tr("Draw over"), partial(actions.trace, tile), tr("Put this view on the canvas, to change it")
         )
         self.facts = {name: label(text) for name, text in _facts(tile).items() if text}
-        self.features = FeatureList(session.say)
+        self.features = FeatureList(tile.part, session.say)
         self.users = QtWidgets.QListWidget(accessibleName=tr("Used in"))
         self.users.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
         self._used_in = box(column(label(tr("Used in"), bold=True), self.users))
@@ -53,7 +53,7 @@ class DetailsPage(QtWidgets.QWidget):
             value.setToolTip(tip(value.text()))
             value.setTextInteractionFlags(Qt.TextSelectableByMouse)
             form.addRow(name, value)
-        body = column(self.preview, row((self.overlay, 1), self.trace), form, self.features, self._used_in, None)
+        body = column(self.preview, row((self.overlay, 1), self.trace), self.features, form, self._used_in, None)
         body.setSpacing(em(self, 0.7))
         self.setLayout(
             column(row(self.back, (self.title, 1)), (Scrolling(body), 1), row(self.source, (self.insert, 1)))
@@ -62,24 +62,26 @@ class DetailsPage(QtWidgets.QWidget):
         self._used_in.hide()
 
         self.overlay.clicked.connect(lambda: self._decorate())
-        self.features.list.currentRowChanged.connect(lambda: self._decorate())
+        self.features.lit_changed.connect(self._decorate)
         self.users.itemActivated.connect(lambda item: self._open(self._details.used_in[self.users.row(item)]))
         Keys(self.preview, {"Return": self.insert.click})
         session.connection.call(GetDetails(tile, drawing), done=self._show_details)
         self._list_features()
 
     def _list_features(self) -> None:
-        part, known = self.tile.part, None
+        part, unsaved = self.tile.part, None
+        if part.kind == "mesh":
+            return
         if part.document:
-            from sketchretrieval.cad.reuse.features import features
+            from sketchretrieval.cad.measure.features import pack
+            from sketchretrieval.cad.reuse.operations import operations
 
             try:
-                known = features(part)
+                unsaved = pack(part), operations(part)
             except InputError as error:
                 self._session.say(str(error))
                 return
-        if known or (not part.document and part.file.lower().endswith(".fcstd")):
-            self._session.connection.call(GetFeatures(self.tile, known), done=self._show_features)
+        self._session.connection.latest(GetFeatures(self.tile, unsaved), done=self._show_features)
 
     def _show_details(self, details: Details) -> None:
         self._details = details
@@ -92,15 +94,10 @@ class DetailsPage(QtWidgets.QWidget):
         self._decorate()
 
     def _show_features(self, features: Features) -> None:
-        self._features = features
-        self.features.show_features(self.tile.part, features)
+        self.features.show_features(features)
 
     def _decorate(self) -> None:
-        chosen = self.features.list.currentRow()
-        place = self._features.features[chosen].place if chosen >= 0 else self.tile.pose.place
-        self.preview.decorate(self._details.overlay if self.overlay.isChecked() else (), place)
-        if self.preview.spin:
-            self.preview.turn(0j)
+        self.preview.decorate(self._details.overlay if self.overlay.isChecked() else (), self.features.lit)
 
     def _open(self, assembly: Part) -> None:
         inserting.open_source(assembly, self._session.say)

@@ -1,7 +1,10 @@
 """A large picture of a match, which can be turned, with the sketch laid over the view that matched."""
 
+from __future__ import annotations
+
 import math
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide import QtCore, QtGui, QtWidgets
 
@@ -10,7 +13,13 @@ from sketchretrieval.gui.results.grid import MARK, image_of, mark_place
 from sketchretrieval.gui.sketching.canvas import draw_centred
 from sketchretrieval.gui.widgets import Keys, Qt, colours, em, position, tr
 from sketchretrieval.service.drawing import Drawing
-from sketchretrieval.service.requests.searching import GetPicture, Picture, Tile
+from sketchretrieval.service.requests.part import GetView, View
+from sketchretrieval.service.requests.searching import GetPicture, Tile
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from sketchretrieval.geometry.feature import Listed
 
 KEY_TURN = math.radians(15)
 HEIGHT = 17
@@ -21,7 +30,8 @@ class Preview(QtWidgets.QWidget):
         super().__init__()
         self._connection, self._tile = connection, tile
         self.overlay: Drawing = ()
-        self.highlight = tile.pose.place
+        self.lit: Listed | None = None
+        self._projection: np.ndarray | None = None
         self.image = image_of(tile.picture)
         self.spin = 0j  # Radians to the right, and down.
         self._grip = 0j
@@ -34,16 +44,15 @@ class Preview(QtWidgets.QWidget):
         Keys(self, {key: partial(self._nudge, step) for key, step in steps.items()})
         self.turn(0j)
 
-    def decorate(self, overlay: Drawing, highlight: tuple[float, float, float, float] | None) -> None:
-        self.overlay, self.highlight = overlay, highlight
+    def decorate(self, overlay: Drawing, lit: Listed | None) -> None:
+        self.overlay, self.lit = overlay, lit
         self.update()
 
     def turn(self, spin: complex) -> None:
         self.spin = spin
         pixels = round(self._area().width() * self.devicePixelRatioF())
-        self._connection.latest(
-            GetPicture(self._tile.part, self._tile.pose, pixels, (spin.real, spin.imag)), done=self._show
-        )
+        picture = GetPicture(self._tile.part, self._tile.pose, pixels, (spin.real, spin.imag))
+        self._connection.latest(GetView(picture), done=self._show)
 
     def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
         self._grip = self.spin - self._angle(event)
@@ -65,11 +74,13 @@ class Preview(QtWidgets.QWidget):
         painter.drawImage(area, self.image)
         if not self.spin:
             draw_centred(painter, area, self.overlay, MARK)
-            mark_place(painter, area, self.highlight)
+            mark_place(painter, area, None if self.lit else self._tile.pose.place)
+        if self.lit and self._projection is not None:
+            _light(painter, self.lit, self._projection * area.width(), area.topLeft())
         painter.end()
 
-    def _show(self, picture: Picture) -> None:
-        self.image = image_of(picture)
+    def _show(self, view: View) -> None:
+        self.image, self._projection = image_of(view.picture), view.projection
         self.update()
 
     def _nudge(self, direction: complex) -> None:
@@ -82,3 +93,23 @@ class Preview(QtWidgets.QWidget):
     def _angle(self, event: QtGui.QMouseEvent) -> complex:
         at = position(event)
         return complex(at.x(), at.y()) * math.pi / self.height()
+
+
+def _light(painter: QtGui.QPainter, row: Listed, projection: np.ndarray, corner: QtCore.QPointF) -> None:
+    """Tint a feature's faces and trace their edges. They show through the part, so a hidden one is found too."""
+    triangles, lines = (points @ projection[:3] + projection[3] for points in (row.triangles, row.lines))
+    painter.translate(corner)
+    layer = QtGui.QImage(painter.device().size(), QtGui.QImage.Format_ARGB32_Premultiplied)
+    layer.fill(Qt.transparent)
+    filler = QtGui.QPainter(layer)
+    filler.setPen(Qt.NoPen)
+    filler.setBrush(MARK)
+    for triangle in triangles.tolist():
+        filler.drawConvexPolygon(QtGui.QPolygonF([QtCore.QPointF(*point) for point in triangle]))
+    filler.end()
+    painter.setOpacity(0.55)
+    painter.drawImage(0, 0, layer)
+    painter.setOpacity(1)
+    painter.setRenderHint(QtGui.QPainter.Antialiasing)
+    painter.setPen(QtGui.QPen(MARK, 1.5))
+    painter.drawLines([QtCore.QLineF(*line) for line in lines.reshape(-1, 4).tolist()])

@@ -1,14 +1,15 @@
 """What the page about one match shows."""
 
-from itertools import product
-
 import numpy as np
 
-from sketchretrieval.parts import Box
+from sketchretrieval.geometry.feature import Listed
+from sketchretrieval.library.features import listed
+from sketchretrieval.parts import Pose
 from sketchretrieval.render import shade
+from sketchretrieval.render.preview import Arrays
 from sketchretrieval.service.drawing import normalised
 from sketchretrieval.service.engine import Engine, answers
-from sketchretrieval.service.requests.part import Details, FeatureRow, Features, GetDetails, GetFeatures
+from sketchretrieval.service.requests.part import Details, Features, GetDetails, GetFeatures, GetView, View
 from sketchretrieval.sketch.frame import MARGIN, SIZE
 
 
@@ -28,21 +29,40 @@ def details(engine: Engine, asked: GetDetails) -> Details:
 
 @answers(GetFeatures)
 def features(engine: Engine, asked: GetFeatures) -> Features:
-    from sketchretrieval.cad.reuse import reuse
-
-    tile = asked.tile
-    arrays = engine.library_of(tile.part).arrays(tile.part)
-    rows = []
-    for feature in reuse.features(tile.part) if asked.known is None else asked.known:
-        corners = np.array(list(product(*zip(*feature.box, strict=True))))
-        seen = np.clip(shade.locate(arrays, tile.pose, corners), 0, 1)
-        (left, top), (right, bottom) = seen.min(axis=0).tolist(), seen.max(axis=0).tolist()
-        rows.append(FeatureRow(feature.name, feature.label, feature.kind, (left, top, right, bottom)))
-    overlaps = [_overlap(row.place, tile.pose.place) for row in rows] if tile.pose.place else []
-    return Features(tuple(rows), int(np.argmax(overlaps)) if any(overlaps) else None)
+    part, pose = asked.tile.part, asked.tile.pose
+    library = engine.library_of(part)
+    rows = listed(part, asked.unsaved, library.limits)
+    if not pose.place:
+        return Features(tuple(rows))
+    projection, place = _projection(library.arrays(part), pose), np.reshape(pose.place, (2, 2))
+    fits = [_fit(row, projection, place) for row in rows]
+    return Features(tuple(rows), int(np.argmax(fits)) if any(fits) else None)
 
 
-def _overlap(a: Box, b: Box) -> float:
-    """Intersection over union."""
-    shared = max(0, min(a[2], b[2]) - max(a[0], b[0])) * max(0, min(a[3], b[3]) - max(a[1], b[1]))
-    return shared and shared / (sum((right - left) * (bottom - top) for left, top, right, bottom in (a, b)) - shared)
+@answers(GetView)
+def view(engine: Engine, asked: GetView) -> View:
+    of = asked.picture
+    return View(engine.answer(of), _projection(engine.library_of(of.part).arrays(of.part), of.pose, of.spin))
+
+
+def _projection(arrays: Arrays, pose: Pose, spin: tuple[float, float] = (0.0, 0.0)) -> np.ndarray:
+    *ends, origin = shade.locate(arrays, pose, np.eye(4, 3), spin)
+    return np.array([*(ends - origin), origin])
+
+
+def _fit(row: Listed, projection: np.ndarray, place: np.ndarray) -> float:
+    """How well a feature fills a box on the picture: all of it, or a little less well, some members of its pattern."""
+    points = row.lines.reshape(-1, 3) @ projection[:3] + projection[3]
+    near = np.abs(points - place.mean(axis=0)) < 0.6 * np.ptp(place, axis=0)
+    some = points[near.all(axis=1)] if row.feature and len(row.feature.frames) > 1 else points[:0]
+    fit = max(_overlap(points, place), 0.8 * _overlap(some, place))
+    return fit / 2 if row.kind in ("chamfer", "round") else fit  # Those follow the outline of what was drawn.
+
+
+def _overlap(points: np.ndarray, box: np.ndarray) -> float:
+    """Intersection over union of a box, (2, 2), and the one round some points."""
+    if not len(points):
+        return 0.0
+    low, high = points.min(axis=0), points.max(axis=0)
+    shared = (np.minimum(high, box[1]) - np.maximum(low, box[0])).clip(0).prod()
+    return float(shared and shared / ((high - low).prod() + np.ptp(box, axis=0).prod() - shared))

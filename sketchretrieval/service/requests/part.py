@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from sketchretrieval.service.drawing import Drawing
 from sketchretrieval.service.protocol import Request
-from sketchretrieval.service.requests.searching import Tile
+from sketchretrieval.service.requests.searching import GetPicture, Picture, Tile
 
 if TYPE_CHECKING:
-    from sketchretrieval.cad.reuse.features import Feature
-    from sketchretrieval.parts import Box, Part
+    import numpy as np
+
+    from sketchretrieval.cad.reuse.operations import Operation
+    from sketchretrieval.geometry.feature import Listed
+    from sketchretrieval.parts import Part
 
 
 class Details(NamedTuple):
@@ -20,16 +22,14 @@ class Details(NamedTuple):
     used_in: tuple[Part, ...] = ()
 
 
-class FeatureRow(NamedTuple):
-    name: str
-    label: str
-    kind: str
-    place: Box  # Where it lies on the tile's picture.
-
-
 class Features(NamedTuple):
-    features: tuple[FeatureRow, ...] = ()
+    rows: tuple[Listed, ...] = ()
     drawn: int | None = None  # The one at the place that a detail query matched.
+
+
+class View(NamedTuple):
+    picture: Picture
+    projection: np.ndarray  # (4, 2): takes a point of the part, and a 1, to its place on the picture, from 0 to 1.
 
 
 @dataclass(frozen=True)
@@ -43,4 +43,11 @@ class GetFeatures(Request[Features]):
     lane = "features"
 
     tile: Tile
-    known: Sequence[Feature] | None  # For an unsaved part, whose features only the window can list.
+    unsaved: tuple[list[bytes], list[Operation]] | None  # Its shapes and history, which only the window can read.
+
+
+@dataclass(frozen=True)
+class GetView(Request[View]):
+    lane = "picture"
+
+    picture: GetPicture

@@ -3,13 +3,18 @@
 import math
 
 import FreeCAD
+import numpy as np
 import Part
 import pytest
 import Sketcher
 from FreeCAD import Placement, Rotation, Vector
 from pytest import approx
 
-from sketchretrieval.cad.reuse.reuse import features, reuse
+from sketchretrieval.cad.reuse.listing import listing
+from sketchretrieval.cad.reuse.operations import operations
+from sketchretrieval.cad.reuse.recorded import Recorded
+from sketchretrieval.cad.reuse.reuse import reuse
+from sketchretrieval.cad.reuse.seat import Seat
 from sketchretrieval.cad.samples import fittings, machine
 from sketchretrieval.cad.samples.model import Model
 from sketchretrieval.cad.samples.profiles import circle, outline, rectangle
@@ -20,23 +25,14 @@ TOP, BOTTOM = "Face6", "Face5"
 
 
 @pytest.fixture
-def body():
-    body = FreeCAD.newDocument("Target").addObject("PartDesign::Body", "Mine")
-    block = body.newObject("PartDesign::AdditiveBox", "Block")
-    block.Length, block.Width, block.Height = 200, 200, 20
-    body.Document.recompute()
-    return body
-
-
-@pytest.fixture
 def flange(doc, save, indexed):
     fittings.pipe_flange(Model(doc, "Flange"))
     doc.Body.Placement.Base.x = 100
     return indexed(save(doc))
 
 
-def test_features_are_listed_with_their_place(flange):
-    turned, hole = features(flange)
+def test_operations_are_listed_with_their_place(flange):
+    turned, hole = operations(flange)
     assert (turned.kind, hole.name, hole.label, hole.kind) == ("revolution", "Pocket", "Bolt hole", "pocket")
     assert [*hole.box[0], *hole.box[1]] == approx([133, -5, 0, 143, 5, 26], abs=1e-3)
 
@@ -141,7 +137,7 @@ def test_a_pattern_that_leaves_the_face_is_left_out_with_a_word(doc, save, index
     [
         ("Pocket", TOP, (900, 0, 20), "miss"),
         ("Revolution", TOP, (900, 0, 20), "pieces|miss"),
-        ("Pocket", "Face9", None, "no face"),
+        ("Pocket", "Face9", None, "no face or edge"),
         ("Sketch", TOP, None, "no sketch-based"),
     ],
 )
@@ -159,3 +155,33 @@ def test_a_curved_face_is_refused(flange):
     curved = next(f"Face{n}" for n, face in enumerate(own.Shape.Faces, 1) if not face.findPlane())
     with pytest.raises(InputError, match="not flat"):
         reuse(flange, "Pocket", own, curved)
+
+
+def test_a_multitransform_brings_all_its_features_where_the_preview_showed_them(doc, save, indexed, body):
+    model = Model(doc, "Base")
+    model.pad("Slab", 5, rectangle(80, 60))
+    features = [model.pad("Post", 8, circle(8, 20, 10), at=5), model.pocket("Seat", circle(4, 30, 10), at=5, depth=2)]
+    multi, mirror, row = (
+        doc.addObject(f"PartDesign::{kind}") for kind in ("MultiTransform", "Mirrored", "LinearPattern")
+    )
+    mirror.MirrorPlane, row.Direction = (doc.YZ_Plane, [""]), (doc.Y_Axis, [""])
+    row.Length, row.Occurrences, row.Reversed = 30, 3, True
+    multi.Originals, multi.Transformations = features, [mirror, row]
+    model.body.Group = [*model.body.Group, mirror, row]
+    model.body.addObject(multi)
+    model.body.Tip, name = multi, multi.Name
+    part = indexed(save(doc))
+    assert listing(part, None)[-1].operation == name
+
+    shown = np.concatenate(Recorded(part, name).lines(Seat(body, TOP, turn=90)))
+    assert [*shown.min(axis=0), *shown.max(axis=0)] == approx([81, 68, 20, 119, 132, 20])
+    reuse(part, name, body, TOP, turn=90, notify=pytest.fail)
+    assert body.Tip.TypeId == "PartDesign::MultiTransform"
+    assert body.Shape.Volume == approx(BLOCK + 6 * math.pi * (16 * 8 - 4 * 2))
+    assert body.Shape.isInside(Vector(85, 120, 27), 0, False)
+
+
+def test_the_list_ties_a_recognised_feature_to_the_operation_that_made_it(flange):
+    rows = {row.operation: row.label for row in listing(flange, None)}
+    assert rows["Pocket"] == "Bolt hole: 6 \N{MULTIPLICATION SIGN} Ø10 through, on a Ø76 circle"
+    assert "Revolution" in rows

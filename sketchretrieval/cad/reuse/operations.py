@@ -1,4 +1,4 @@
-"""The features of a part that can be rebuilt elsewhere, read from its file without opening it."""
+"""The operations in a part's history that can be replayed elsewhere, read from its file without opening it."""
 
 from dataclasses import dataclass
 
@@ -15,16 +15,18 @@ Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class Feature:
-    """One sketch-based step of a part's history."""
+class Operation:
+    """One sketch-based step of a part's history, or a MultiTransform of such steps."""
 
     name: str
     label: str
-    kind: str  # One of the values of `KINDS`.
+    kind: str  # One of the values of `KINDS`, or "multitransform".
     box: tuple[Point, Point]  # The lowest and highest corner of what it adds or removes, in the part's coordinates.
+    patterned: bool = False
+    originals: tuple[str, ...] = ()  # The names of those that a MultiTransform repeats.
 
 
-def features(part: Part) -> list[Feature]:
+def operations(part: Part) -> list[Operation]:
     """In the order of the history; empty for a part that has none. Only an unsaved part needs the interface thread."""
     if not source.is_native(part):
         return []
@@ -37,12 +39,20 @@ def features(part: Part) -> list[Feature]:
     if top is None or (shape := stored.shape(archive, top)).isNull():
         return []
     frame = stored.placement(top) if top.type == results.BODY else np.eye(4)
-    found = []
-    for step in _steps(archive, top):
-        if step.type in KINDS and not step.flag("Suppressed") and (sketch := _sketch(archive, step)):
+    found: dict[str, Operation] = {}
+    steps = [step for step in _steps(archive, top) if not step.flag("Suppressed")]
+    repeats = {step.name: tuple(link.name for link in step.references("Originals")) for step in steps}
+    for step in steps:
+        if step.type in KINDS and (sketch := _sketch(archive, step)):
             low, high = np.clip(_box(archive, step, sketch, frame), *corners_of(shape.BoundBox)).tolist()
-            found.append(Feature(step.name, step.label, KINDS[step.type], (tuple(low), tuple(high))))
-    return found
+            patterned = any(step.name in names for names in repeats.values())
+            found[step.name] = Operation(step.name, step.label, KINDS[step.type], (tuple(low), tuple(high)), patterned)
+        elif step.type == "PartDesign::MultiTransform" and (names := repeats[step.name]) and found.keys() >= {*names}:
+            low, high = np.sort([corner for name in names for corner in found[name].box], axis=0)[[0, -1]].tolist()
+            found[step.name] = Operation(
+                step.name, step.label, "multitransform", (tuple(low), tuple(high)), True, names
+            )
+    return list(found.values())
 
 
 def _steps(archive: Archive, top: Stored) -> list[Stored]:
