@@ -1,7 +1,7 @@
 """Equal things that stand in a row, a grid or a circle."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -56,7 +56,7 @@ def patterns_in(places: np.ndarray) -> list[Pattern]:
             found = [pattern_of(places[group]) for group in groups]
             if all(one.kind != "scattered" for one in found) and sum(len(group) < 3 for group in groups) < 2:
                 return [
-                    Pattern(**vars(one) | {"order": tuple(group[list(one.order)].tolist())})
+                    replace(one, order=tuple(group[list(one.order)].tolist()))
                     for one, group in zip(found, groups, strict=True)
                 ]
     return [whole]
@@ -67,7 +67,7 @@ def _lattice(places: np.ndarray) -> Pattern | None:
     centre = places.mean(axis=0)
     reach = np.linalg.norm(places - centre, axis=1)
     start = min(places[reach > reach.max() - PLAY], key=lambda place: tuple(place.round(2)))
-    left, steps, counts = places - start, [], []
+    left, steps, counts = places - start, list[np.ndarray](), list[int]()
     while len(steps) < 2 and (distances := np.linalg.norm(left, axis=1)).max() > PLAY:
         way = unit(left[np.where(distances > PLAY, distances, np.inf).argmin()])
         along = left @ way

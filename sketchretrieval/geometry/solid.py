@@ -103,7 +103,7 @@ class Solid:
     def points(self) -> list[np.ndarray]:
         """The points, (n, 3), along the borders of each patch."""
         pairs = zip(self.patches, self.around, strict=True)
-        return [np.concatenate([b.points for b in borders] or [[patch.origin]]) for patch, borders in pairs]
+        return [np.concatenate([b.points for b in borders] or [patch.origin[None]]) for patch, borders in pairs]
 
     def loops(self, *patches: int) -> list[list[Border]]:
         """The closed chains that bound some patches together. About a normal, the outer one runs anticlockwise."""

@@ -1,6 +1,7 @@
 """Making a PartDesign feature, its sketch and its patterns again in another Body, tied to nothing in the first."""
 
 import re
+from string import digits
 from typing import NamedTuple, TypeAlias
 
 import FreeCAD  # noqa: F401  # Importing Part before it crashes.
@@ -91,10 +92,15 @@ def guides(step: DocumentObject) -> dict[str, Line]:
     return {prop: _line(getattr(step, prop), prop == "MirrorPlane") for prop in used}
 
 
+def _copy_label(old: DocumentObject, new: DocumentObject) -> None:
+    """Unless FreeCAD made it up."""
+    if old.Label.rstrip(digits) != new.Name.rstrip(digits):
+        new.Label = old.Label
+
+
 def _copy_settings(old: DocumentObject, new: DocumentObject) -> None:
     """Numbers and choices only. What an expression drove keeps its value, and can now be edited."""
-    if old.Label != old.Name:
-        new.Label = old.Label
+    _copy_label(old, new)
     shared = [prop for prop in old.PropertiesList if prop in new.PropertiesList and prop not in _UNCOPIED]
     for prop in sorted(shared, key=lambda prop: _LEADING.index(prop) if prop in _LEADING else len(_LEADING)):
         value = getattr(old, prop)
@@ -123,8 +129,7 @@ def _extrude_from_face(old: DocumentObject, new: DocumentObject) -> None:
 
 def _redraw(old: DocumentObject, new: DocumentObject) -> None:
     """The edges that `old` borrowed from its part become fixed lines of its own, so that every constraint survives."""
-    if old.Label != old.Name:
-        new.Label = old.Label
+    _copy_label(old, new)
     for index, curve in enumerate(old.Geometry):
         new.addGeometry(curve, old.getConstruction(index))
     count = old.GeometryCount

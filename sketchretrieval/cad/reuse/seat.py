@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from FreeCAD import Placement, Rotation, Vector
 
-from sketchretrieval.cad.aliases import DocumentObject
+from sketchretrieval.cad.aliases import DocumentObject, Shape
 from sketchretrieval.cad.measure.solids import patches
 from sketchretrieval.cad.pieces import matrix_of
 from sketchretrieval.errors import InputError
@@ -28,7 +28,8 @@ class Seat:
             raise InputError("a feature can be rebuilt only on a face of a PartDesign Body")
         if body.Tip is None or body.Tip.Shape.isNull():
             raise InputError(f"“{body.Label}” has no solid yet")
-        self.body, self.name, self.turn, self.element = body, name, turn, None
+        self.body, self.name, self.turn = body, name, turn
+        self.element: Shape = None
         with suppress(Exception):  # FreeCAD's versions differ in what they raise for an unknown name.
             self.element = body.Tip.Shape.getElement(name)
         if self.element is None or self.element.isNull() or not self.element.Edges:

@@ -76,7 +76,7 @@ class Survey:
     def beyond(self, border: Border) -> set[int]:
         """The patch across a border or, if that only blends this edge, those on its far side."""
         _, supports = self.rounds.get(border.right) or self.chamfers.get(border.right) or (0, ())
-        return set(supports) - {border.left} if border.left in supports else {border.right}
+        return set(supports) - {border.left} if border.left in supports and len(supports) > 1 else {border.right}
 
     def blended(self, patches: Iterable[int]) -> set[int]:
         """`patches`, with the rounds and chamfers along their edges."""

@@ -118,9 +118,12 @@ def voids(survey: Survey) -> list[Void]:
 
 
 def _parted(survey: Survey, group: list[int]) -> list[list[int]]:
-    """A group that no one direction explains falls into floors with their walls, the best walled first."""
+    """A group that no one direction explains loses its one odd patch, or falls into floors with their walls."""
     if len(group) == 1 or axes_of(survey, group):
         return [group]
+    for odd in group if 3 < len(group) < 12 else ():
+        if axes_of(survey, rest := [number for number in group if number != odd]):
+            return [rest]
     found, left = [], set(group)
     corners = {n: survey.inside_corners(n) for n in group if survey.patches[n].surface == "plane"}
     walls = {n: {w for w in near if is_wall(survey.patches[w], survey.patches[n].axis)} for n, near in corners.items()}

@@ -47,6 +47,8 @@ class FeatureList(QtWidgets.QWidget):
         return self._rows[row] if row >= 0 else None
 
     def show_features(self, found: Features) -> None:
+        import PartDesignGui  # noqa: F401  # It holds the icons.
+
         self._rows = found.rows
         for row in found.rows:
             item = QtWidgets.QListWidgetItem(row.label, self.list)

@@ -1,5 +1,4 @@
 import math
-import os
 
 import FreeCAD
 import FreeCADGui
@@ -34,11 +33,6 @@ def marked(preview):
     return sum(image.pixel(x, y) == MARK.rgb() for x in range(image.width()) for y in range(image.height()))
 
 
-def shot(name):
-    if folder := os.environ.get("SHOTS"):
-        driver.screenshot(f"{folder}/{name}.png")
-
-
 def test_a_step_brackets_holes_are_reused_on_a_body_in_an_assembly(newcomer, tmp_path):
     user = newcomer
     holes = [Part.makeCylinder(3, 20, Vector(x, -35, z), Vector(0, 1, 0)) for x in (-7, 17) for z in (5, 15)]
@@ -71,14 +65,12 @@ def test_a_step_brackets_holes_are_reused_on_a_body_in_an_assembly(newcomer, tmp
     driver.click(*driver.view_point((520, 60, 10)))
     driver.until(lambda: reusing.wires.lines and reusing.wires.lines[0][0, 1] > 30, 20)
     driver.press(reusing.turn, *["Up"] * 6)
-    shot("turned")
     shown = sorted(tuple(line[:-1].mean(axis=0).round(3)) for line in reusing.wires.lines)
     assert [*shown[0], *shown[-1]] == pytest.approx([508, 55, 10, 532, 65, 10], abs=1)
     assert len(document.Objects) == before
 
     driver.press(reusing.turn, "Return")
     assert (user.message, reusing.wires.lines, reusing.prompt.isVisible()) == ("", [], False)
-    shot("placed")
     assert [body.Tip.TypeId, body.Tip.Originals[0].TypeId] == ["PartDesign::MultiTransform", "PartDesign::Hole"]
     assert body.Shape.Volume == pytest.approx(200 * 120 * 10 - 4 * math.pi * 9 * 10)
     assert not any(link.Shape.isInside(Vector(x, y, 5), 0, True) for x, y, _ in shown)
@@ -104,7 +96,6 @@ def test_a_feature_with_a_history_is_replayed(user):
 
     driver.click(*driver.view_point((-60, -30, 10)))
     driver.until(reusing.place.isVisible, 60)
-    shot("history")
     driver.click(reusing.place)
     assert user.message == ""
     assert body.Tip.Label == "Slot"
