@@ -26,9 +26,7 @@ class Feature:
     name: str  # As on a drawing, such as "Ø3.4 through".
     faces: tuple[int, ...]  # Indices from 0 into the Faces of the part's shape.
     dimensions: dict[str, float]
-    frames: (
-        np.ndarray
-    )  # (n, 4, 4), in the order of `pattern`. Some may be mirrored, or in other planes.
+    frames: np.ndarray  # (n, 4, 4), in the order of `pattern`. Some may be mirrored, or in other planes.
     pattern: Pattern
     through: bool = False
     profile: tuple[Outline, ...] = ()  # The outer one first.
