@@ -31,7 +31,9 @@ def spans(arrows: np.ndarray) -> np.ndarray:
     tips, steps = arrows[:_MOST].T
     ways = steps / np.abs(steps)
     offsets = (tips - tips[:, None]) / ways[:, None]
-    paired = ((ways / ways[:, None]).real < -0.9995) & (np.abs(offsets.imag) < 0.1 * np.abs(steps))
+    paired = ((ways / ways[:, None]).real < -0.9995) & (
+        np.abs(offsets.imag) < 0.1 * np.abs(steps) + 0.01 * np.abs(offsets)
+    )
     return tips[np.argwhere(np.triu(paired & (np.abs(offsets) > 0)))]
 
 

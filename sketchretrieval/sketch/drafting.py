@@ -53,7 +53,7 @@ def views(lines: Sequence[Line], notes: Sequence[Note], size: float, reach: floa
     found = everything
     for width in _pens(strokes, widths):
         bold = list(compress(strokes, widths >= width))
-        outlines = _outlines(bold, size, reach)
+        outlines = _outlines(bold, size, reach, gapped=True)
         if outlines and _spread(outlines) > 0.4 * _spread(everything):
             found = [list(compress(bold, within(bold, bounds(view), reach * size))) for view in outlines]
             break
@@ -83,12 +83,19 @@ def _pens(strokes: Sequence[np.ndarray], widths: np.ndarray) -> list[float]:
     return [width for width in bolder if lengths[widths >= width].sum() > 0.05 * lengths.sum()]
 
 
-def _outlines(strokes: Sequence[np.ndarray], size: float, reach: float) -> list[list[np.ndarray]]:
-    """The figures that the strokes without loose ends make."""
-    closed = list(compress(strokes, anchored(strokes, reach * size))) if strokes else []
-    if not closed:
-        return []
-    groups = figures(closed, 0.003 * size / max(extent(closed).max(), 0.01 * size))
+def _outlines(strokes: Sequence[np.ndarray], size: float, reach: float, gapped: bool = False) -> list[list[np.ndarray]]:
+    """The figures that the strokes without loose ends make. If `gapped`, also outlines that are nearly closed."""
+    kept = anchored(strokes, reach * size) if strokes else np.zeros(0, bool)
+    closed = _apart(list(compress(strokes, kept)), size)
+    # One gap unravels a whole outline, which then lies among the rest as a long, winding figure.
+    for group in _apart(list(compress(strokes, ~kept)), size) if gapped else ():
+        if extent(group).min() > 2 * _LETTER * size and sum(map(length, group)) > 1.6 * extent(group).sum():
+            closed.append(group)
+    return closed
+
+
+def _apart(strokes: Sequence[np.ndarray], size: float) -> list[list[np.ndarray]]:
+    groups = figures(strokes, 0.003 * size / max(extent(strokes).max(), 0.01 * size)) if strokes else []
     return [group for group in groups if extent(group).max() > _LETTER * size]
 
 

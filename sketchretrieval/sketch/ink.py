@@ -2,9 +2,10 @@
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.sketch.paper import BLANK, NO_DRAWING, Page, marks
+from sketchretrieval.sketch.paper import BLANK, NO_DRAWING
 
 SIDE = 560  # Of the drawing, when it is traced.
 WEAK, STRONG = 0.12, 0.3  # Of the boldest ink. A line may fade to the first if it reaches the second somewhere.
@@ -15,14 +16,17 @@ _THICKEST = 0.09  # Of the drawing. Wider ink is a filled shape.
 _MERGED = 0.8  # Ink deeper than this many pen widths is more than one stroke.
 
 
-def find(page: Page) -> tuple[np.ndarray, float]:
-    """The ink as a boolean image, with filled shapes hollowed out, and the pen's width in its pixels."""
-    contrast, photographed = marks(page)
-    drawing = _drawing(contrast, page.paper if photographed else None)
+def find(contrast: np.ndarray, paper: np.ndarray | None) -> tuple[np.ndarray, float]:
+    """The ink as a boolean image, with filled shapes hollowed out, and the pen's width in its pixels.
+
+    `paper` is the mask of the sheet in a photo, which has stray marks.
+    """
+    boldest = _boldest(contrast, paper)
+    drawing = _drawing(contrast, boldest, paper)
     left, top, width, height = cv2.boundingRect(drawing)
     if max(width, height) < max(5, 0.08 * max(contrast.shape)) and drawing.sum() > 0.6 * max(width, height) ** 2:
         raise InputError("the picture holds a single dot; draw the part's outline")
-    crop = np.pad((contrast * drawing)[top : top + height, left : left + width], 2)
+    crop = np.pad((np.minimum(contrast, 1.2 * boldest) * drawing)[top : top + height, left : left + width], 2)
     scale = SIDE / max(crop.shape)
     size = max(round(crop.shape[1] * scale), 1), max(round(crop.shape[0] * scale), 1)
     crop = cv2.resize(crop, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA)
@@ -37,20 +41,33 @@ def _disc(radius: int) -> np.ndarray:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1, 2 * radius + 1))
 
 
-def _drawing(contrast: np.ndarray, paper: np.ndarray | None) -> np.ndarray:
-    """The uint8 mask of the marks that belong to the drawing. `paper` is given for photos, which have strays."""
+def _boldest(contrast: np.ndarray, paper: np.ndarray | None) -> float:
+    """The contrast of a firm line. A ballpoint's blots and the crossings of its lines are darker."""
     middle = _middle(paper)
     central = contrast[middle] if paper is not None and contrast[middle].max() > STRONG * contrast.max() else contrast
-    boldest = np.quantile(central[central > 0.25 * central.max()], 0.9)
+    bold = np.quantile(central[central > 0.25 * central.max()], 0.9)
+    return float(bold if paper is None else np.quantile(central[central > 0.2 * bold], 0.8))
+
+
+def _drawing(contrast: np.ndarray, boldest: float, paper: np.ndarray | None) -> np.ndarray:
+    """The uint8 mask of the marks that belong to the drawing."""
     _, pieces, stats, _ = cv2.connectedComponentsWithStats((contrast > WEAK * boldest).view(np.uint8))
     kept = np.bincount(pieces[contrast > STRONG * boldest], minlength=len(stats)) > 0
     if not kept[1:].any():
         raise InputError(BLANK)
     low, size = stats[:, :2], stats[:, 2:4]
+    if paper is not None:
+        kept &= ~_lone_specks(kept, pieces)
     sure = kept & (size.max(axis=1) > _SPECK * size[kept].max())
     if paper is not None:
-        inner = sure & (np.bincount(pieces[middle].ravel(), minlength=len(stats)) > 0)
-        sure = inner if inner.any() else sure
+        inner = sure & (np.bincount(pieces[_middle(paper)].ravel(), minlength=len(stats)) > 0)
+        if inner.any():  # A drawing that fills the sheet has its outline in the margin, in the same ink as the rest.
+            inked = ndimage.mean(contrast, pieces, np.flatnonzero(sure))
+            alike = np.zeros_like(sure)
+            alike[sure] = np.abs(np.log(inked / np.median(inked[inner[sure]]))) < 0.4
+            first, last = low[inner].min(axis=0), (low + size)[inner].max(axis=0)
+            slack = 0.15 * (last - first).max()
+            sure = inner | (alike & ((low + size >= first - slack) & (low <= last + slack)).all(axis=1))
     for _ in range(3):
         first, last = low[sure].min(axis=0), (low + size)[sure].max(axis=0)
         slack = (0.25 if paper is None else 0.05) * (last - first).max()
@@ -58,6 +75,14 @@ def _drawing(contrast: np.ndarray, paper: np.ndarray | None) -> np.ndarray:
         sure |= kept & near & (size.max(axis=1) < _SPECK * (last - first).max())
         sure |= kept & ((low >= first - slack) & (low + size <= last + slack)).all(axis=1)
     return sure.view(np.uint8)[pieces]
+
+
+def _lone_specks(kept: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+    """Which pieces are dirt or crumbs of ruling. The crumbs of a faint line lie close to each other."""
+    marked, reach = kept[pieces], 1 + max(pieces.shape) // 350
+    _, groups, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(marked.view(np.uint8), _disc(reach)))
+    sizes = stats[:, 2:4].max(axis=1) - 2 * reach
+    return np.bincount(pieces[marked], (sizes < 0.015 * sizes[1:].max())[groups[marked]], len(kept)) > 0
 
 
 def _middle(paper: np.ndarray | None) -> tuple[slice, ...]:

@@ -20,7 +20,6 @@ from sketchretrieval.sketch.sketch import MAX_POINTS, Sketch
 MAX_OBJECTS = 100_000
 _MOST_NOTES = 2000
 _MILLIMETRE = 72 / 25.4
-_SCAN_SIDE = 2800
 _ONE_AT_A_TIME = Lock()  # PDFium is not safe across threads.
 
 
@@ -48,7 +47,7 @@ def _sketch(page: pdfium.PdfPage) -> Sketch:
     packages.require(*files.PICTURE.packages)
     from sketchretrieval.sketch import picture
 
-    return picture.sketch_of(page.render(_SCAN_SIDE / max(page.get_size())).to_pil().convert("RGB"))
+    return picture.sketch_of(lambda side: np.array(page.render(side / max(page.get_size())).to_pil().convert("RGB")))
 
 
 def _shapes(page: pdfium.PdfPage, upright: np.ndarray, large: float) -> tuple[list[painting.Shape], bool]:

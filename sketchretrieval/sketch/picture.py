@@ -2,13 +2,14 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.sketch import ink, sheet
+from sketchretrieval.sketch import ink, paper, scan, shaded, sheet
 from sketchretrieval.sketch.sketch import Sketch
 from sketchretrieval.sketch.trace import trace
 
@@ -21,31 +22,38 @@ _TOO_LARGE = f"the picture has more than the limit of {MAX_PIXELS // 10**6} mill
 
 def sketches(data: bytes, _page: int | None) -> Iterator[Sketch]:
     """The centre lines of the drawing in a picture, whatever pen drew them."""
-    yield sketch_of(decode(data))
+    yield sketch_of(partial(decode, data))
 
 
-def sketch_of(image: Image.Image) -> Sketch:
-    image = image.copy()
-    image.thumbnail((SIDE, SIDE), Image.Resampling.BOX)
-    pixels = np.asarray(image)
+def sketch_of(reduced: Callable[[int], np.ndarray]) -> Sketch:
+    """`reduced` gives the picture as (h, w, 3) uint8, with sides no longer than it is asked for."""
+    pixels = reduced(SIDE)
     if min(pixels.shape[:2]) < LEAST_SIDE:
         raise InputError(f"the picture is too small to hold a drawing: under {LEAST_SIDE} pixels wide or high")
-    return Sketch(trace(*ink.find(sheet.find(pixels))))
+    if strokes := shaded.strokes(pixels):
+        return Sketch(strokes, shaded=True)
+    page = sheet.find(pixels)
+    contrast, photographed = paper.marks(page)
+    if scan.field(contrast) is not None:
+        fine, _ = paper.marks(sheet.find(reduced(scan.SIDE)))
+        if (field := scan.field(fine)) is not None and (strokes := scan.views(fine, field)):
+            return Sketch(strokes)
+    return Sketch(trace(*ink.find(contrast, page.paper if photographed else None)))
 
 
-def decode(data: bytes) -> Image.Image:
-    """A picture in RGB, upright and opaque."""
+def decode(data: bytes, side: int) -> np.ndarray:
+    """A picture as (h, w, 3) uint8, upright and opaque."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About the size, which is checked here, and about damaged metadata.
             with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
                 if image.width * image.height > MAX_PIXELS:
                     raise InputError(_TOO_LARGE)
-                image.draft("RGB", (SIDE, SIDE))
+                image.draft("RGB", (side, side))
                 image.load()
                 upright = ImageOps.exif_transpose(image) or image
                 upright = _eight_bits(upright).convert("RGBA" if upright.has_transparency_data else "RGB")
-                upright.thumbnail((SIDE, SIDE), Image.Resampling.BOX)
+                upright.thumbnail((side, side), Image.Resampling.BOX)
     except Image.DecompressionBombError as error:
         raise InputError(_TOO_LARGE) from error
     except UnidentifiedImageError as error:
@@ -54,7 +62,7 @@ def decode(data: bytes) -> Image.Image:
         ) from error
     except (OSError, ValueError, SyntaxError, TypeError) as error:
         raise InputError(f"the picture is damaged: {error}") from error
-    return Image.fromarray(_opaque(upright)) if upright.mode == "RGBA" else upright
+    return _opaque(upright) if upright.mode == "RGBA" else np.asarray(upright)
 
 
 def _eight_bits(image: Image.Image) -> Image.Image:

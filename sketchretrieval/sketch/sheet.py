@@ -16,6 +16,7 @@ FOCAL_LENGTH = 0.75  # Of the photo's longer side, as in a phone's main camera.
 LEAST_AREA = 0.1  # Of the photo.
 _SIDE = 320
 _STEP = 0.03  # The least change of log colour across the sheet's edge.
+_DESK = 0.07  # The least between the sheet and the desk. Dense ruling and uneven light give less.
 _TINT = 0.15
 _LINES = 12
 _RIM = 0.015  # Of the sheet, cut away with the desk.
@@ -125,7 +126,7 @@ def _is_one_desk(steps: np.ndarray) -> bool:
     tints = steps[:, 2] - steps[:, 0]  # A shadow dims all colours alike.
     unlike_shadow = (steps.mean(axis=1) > 0.9) | (np.abs(tints) > _TINT)
     return bool(
-        (steps.max(axis=1) > _STEP).all() and (unlike_shadow.all() or (len(steps) > 2 and np.ptp(tints) < _TINT))
+        (steps.max(axis=1) > _DESK).all() and (unlike_shadow.all() or (len(steps) > 2 and np.ptp(tints) < _TINT))
     )
 
 

@@ -18,11 +18,19 @@ def trace(ink: np.ndarray, width: float = 1.0) -> list[np.ndarray]:
 
     `width` is that of the pen in pixels. Side branches shorter than it come from thinning, and are dropped.
     """
+    strokes = _join(_skeleton(ink, width), reach=round(4 + 2 * width))
+    return [_smooth(np.array(stroke, dtype=np.float64)) for stroke in sorted(strokes, key=len, reverse=True)]
+
+
+def branches(ink: np.ndarray, width: float) -> list[np.ndarray]:
+    """As `trace`, but cut at every junction."""
+    return [_smooth(np.array(branch, dtype=np.float64)) for branch in _skeleton(ink, width)]
+
+
+def _skeleton(ink: np.ndarray, width: float) -> list[Path]:
     rows, columns = np.nonzero(thin(ink))
     links = _links(set(zip(columns.tolist(), rows.tolist(), strict=True)))
-    branches = [branch for branch in _branches(links) if not _is_spur(branch, links, width)]
-    strokes = _join(branches, reach=round(4 + 2 * width))
-    return [_smooth(np.array(stroke, dtype=np.float64)) for stroke in sorted(strokes, key=len, reverse=True)]
+    return [branch for branch in _branches(links) if not _is_spur(branch, links, width)]
 
 
 def _links(pixels: set[Pixel]) -> dict[Pixel, Path]:

@@ -118,7 +118,7 @@ def test_a_blank_sheet_on_a_desk_is_blank():
         (saved(dot(9)), "single dot"),
         (saved(Image.fromarray(np.random.default_rng(0).integers(0, 256, (200, 200), np.uint8))), "not a line drawing"),
         (saved(drawn(page()))[:900], "damaged"),
-        (b"%PDF-1.7\n", "not a sketch"),
+        (b"8BPS\0\1", "not a sketch"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
