@@ -10,7 +10,7 @@ from sketchretrieval.sketch.lines import Line, Note, area, extent
 _LONGEST = 0.035  # Of the sheet: an arrowhead.
 _MOST = 1000
 _SCALES = np.array([1, 2, 2.5, 3, 4, 5, 8, 10, 15, 20, 50, 100, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 10, 1 / 20, 1.5, 2 / 3])
-_LENGTH = re.compile(r"\s*[Ø⌀∅ø]?\s*(\d*[.,]?\d+)\s*(mm|[A-Za-z]{1,2}\d{1,2}\b.*|±.*)?\s*")
+_LENGTH = re.compile(r"\s*(?:[Ø⌀∅ø]|%%[cC])?\s*(\d*[.,]?\d+)\s*(mm|[A-Za-z]{1,2}\d{1,2}\b.*|±.*)?\s*")
 
 
 def arrow(line: Line, size: float) -> tuple[complex, complex] | None:
@@ -37,6 +37,11 @@ def spans(arrows: np.ndarray) -> np.ndarray:
     return tips[np.argwhere(np.triu(paired & (np.abs(offsets) > 0)))]
 
 
+def stated(text: str) -> float:
+    """The length that a dimension's text gives, or 0."""
+    return float(found[1].replace(",", ".")) if (found := _LENGTH.fullmatch(text)) else 0.0
+
+
 def unit(measured: np.ndarray, notes: Sequence[Note], size: float, millimetre: float | None) -> float | None:
     """Millimetres of the part to one unit of the sheet, if the numbers beside the `measured` spans agree on it.
 
@@ -45,7 +50,7 @@ def unit(measured: np.ndarray, notes: Sequence[Note], size: float, millimetre: f
     start, step = measured[:, 0], measured[:, 1] - measured[:, 0]
     votes = []
     for note in notes:
-        if (found := _LENGTH.fullmatch(note.text)) and (value := float(found[1].replace(",", "."))):
+        if value := stated(note.text):
             place = (note.place @ (1, 1j) - start) / step * np.abs(step)
             beside = np.abs(place.real - np.abs(step) / 2) < np.abs(step) / 2 + 0.15 * size
             votes += (value / np.abs(step[beside & (np.abs(place.imag) < 0.025 * size)])).tolist()
@@ -53,4 +58,5 @@ def unit(measured: np.ndarray, notes: Sequence[Note], size: float, millimetre: f
         return None
     options = np.concatenate([_SCALES, _SCALES / 25.4]) / millimetre
     counts = (np.abs(np.array(votes)[:, None] / options - 1) < 0.01).sum(axis=0)
-    return float(_SCALES[counts.argmax() % len(_SCALES)] / millimetre) if counts.any() else None
+    agreed = counts.max() >= (1 if len(votes) <= 2 else 2)
+    return float(_SCALES[counts.argmax() % len(_SCALES)] / millimetre) if agreed else None

@@ -12,7 +12,7 @@ from ezdxf.lldxf.const import DXFError
 from ezdxf.lldxf.tagger import binary_tags_loader
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.sketch import drafting, files
+from sketchretrieval.sketch import dimensions, drafting, files
 from sketchretrieval.sketch.lines import Line, Note, extent, points_of
 from sketchretrieval.sketch.sketch import MAX_POINTS, Sketch
 
@@ -93,7 +93,7 @@ class _Walk:
             elif kind in ("TEXT", "MTEXT", "ATTRIB"):
                 self.notes.append(Note(entity.plain_text(), np.array(entity.dxf.insert.xyz[:2]) * (1, -1)))
             elif kind == "DIMENSION":
-                self.factors.append(abs(entity.override().get("dimlfac", 1)) or 1)
+                self.factors += _factors(entity)
             elif kind == "SOLID":  # An arrowhead.
                 self.lines.append(Line(_flat(entity.wcs_vertices(close=True)), filled=True))
             elif kind in _CURVES and not (kind == "POLYLINE" and (entity.is_polygon_mesh or entity.is_poly_face_mesh)):
@@ -118,6 +118,17 @@ class _Walk:
             self._points += len(points)
             weight = pen["lineweight"] if pen["lineweight"] >= 0 else 25
             lines.append(Line(points, weight, dashed=pen["linetype"] in self._dashed))
+
+
+def _factors(dimension: Entity) -> list[float]:
+    """What a linear dimension says over what it spans, unless that only changes the unit."""
+    if dimension.dimtype > 1:
+        return []
+    ends = dimension.dxf.defpoint2, dimension.dxf.defpoint3
+    spanned = dimension.get_measurement() if dimension.dimtype == 0 else ends[0].distance(ends[1])
+    stated = dimensions.stated(dimension.dxf.text)
+    factor = stated / spanned if stated and spanned else abs(dimension.override().get("dimlfac", 1))
+    return [factor] if 0.05 <= factor <= 100 and abs(factor - 25.4) > 0.1 else []
 
 
 def _flat(vertices: Iterable[Any]) -> np.ndarray:

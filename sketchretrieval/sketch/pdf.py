@@ -18,7 +18,7 @@ from sketchretrieval.sketch.lines import CUBIC, Colour, Note
 from sketchretrieval.sketch.sketch import MAX_POINTS, Sketch
 
 MAX_OBJECTS = 100_000
-_MOST_NOTES = 2000
+_MOST_LETTERS = 20_000
 _MILLIMETRE = 72 / 25.4
 _ONE_AT_A_TIME = Lock()  # PDFium is not safe across threads.
 
@@ -129,6 +129,19 @@ def _moved(points: Any, matrix: np.ndarray) -> np.ndarray:
 
 
 def _notes(page: pdfium.PdfPage, upright: np.ndarray) -> list[Note]:
+    """Letters that follow each other closely make a note. Some programs place each letter alone."""
     text = page.get_textpage()
-    places = [text.get_rect(index) for index in range(min(text.count_rects(), _MOST_NOTES))]
-    return [Note(text.get_text_bounded(*box), _moved(np.reshape(box, (2, 2)).mean(axis=0), upright)) for box in places]
+    runs: list[list[tuple[str, complex]]] = []
+    for index in range(min(text.count_chars(), _MOST_LETTERS)):
+        letter = chr(min(raw.FPDFText_GetUnicode(text, index), 0x10FFFF))
+        if not raw.FPDFText_IsGenerated(text, index):
+            left, bottom, right, top = text.get_charbox(index, loose=True)
+            centre = complex(left + right, bottom + top) / 2
+            if not runs or abs(centre - runs[-1][-1][1]) > max(right - left, top - bottom):
+                runs.append([])
+            runs[-1].append((letter, centre))
+    places = [(run[0][1] + run[-1][1]) / 2 for run in runs]
+    return [
+        Note("".join(letter for letter, _ in run), _moved((place.real, place.imag), upright))
+        for run, place in zip(runs, places, strict=True)
+    ]

@@ -20,7 +20,7 @@ PLATE = [OUTLINE, box(60, 15, 105, 40), circle(28, 40, 16), *(circle(x, y, 4) fo
 
 
 def likeness(strokes, wanted):
-    """With both fitted to their boxes: the lesser share of either within 1.5% of the other, and their lengths' ratio."""
+    """With both fitted to their boxes: the share of each within 1.5% of the other, and the ratio of their lengths."""
     fitted = []
     for drawing in (strokes, wanted):
         corners = bounds(drawing)

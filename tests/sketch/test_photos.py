@@ -6,7 +6,9 @@ import pytest
 from sketchretrieval import Sketch
 from tests.sketch.likeness import PLATE, assert_reads_as, box, circle
 
-cv2 = pytest.importorskip("cv2")
+pytest.importorskip("cv2")
+import cv2
+
 from benchmarks.picture_forms import coverage
 
 SIZE = (1000, 750)
