@@ -10,10 +10,10 @@ from sketchretrieval.errors import MissingPackage
 OPTIONAL = {  # Module: its package, and what it is for.
     "cv2": ("opencv-python-headless", "photos and scans"),
     "ezdxf": ("ezdxf", "DXF drawings"),
-    "networkx": ("networkx", "mesh files"),
     "pypdfium2": ("pypdfium2", "PDF drawings"),
     "sklearn": ("scikit-learn", "the papers' methods"),
-    "trimesh": ("trimesh", "mesh files"),
+    "trimesh": ("trimesh", "STL mesh files"),
+    "vtkmodules": ("vtk", "OBJ, OFF and PLY mesh files"),  # Official builds ship it, though some distributions' do not.
 }
 
 

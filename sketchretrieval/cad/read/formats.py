@@ -5,18 +5,29 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from sketchretrieval import limits
+from sketchretrieval import lfs, limits
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Reading
 
-VERSION = "1"  # Raise it when a file would read differently, so that libraries are read again.
+VERSION = "2"  # Raise it when a file would read differently, so that libraries are read again.
 
+MESHES = (".stl", ".obj", ".off", ".ply", ".3mf")
 _READERS = {
     ".fcstd": "fcstd",
-    **dict.fromkeys((".step", ".stp", ".iges", ".igs", ".brep", ".brp"), "exchange"),
-    **dict.fromkeys((".stl", ".obj", ".off", ".ply", ".3mf"), "meshes"),
+    **dict.fromkeys((".step", ".stp", ".stpz", ".iges", ".igs", ".brep", ".brp"), "exchange"),
+    **dict.fromkeys(MESHES, "meshes"),
 }
 SUFFIXES = frozenset(_READERS)
+
+
+class MissingLink(InputError):
+    """A file has no part for want of what other files should hold. It is worth reading again when they change."""
+
+    code = "missing link"
+
+    def __init__(self, message: str, files: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.files = files  # All that it links to, relative to its folder.
 
 
 def wanted(path: Path) -> bool:
@@ -29,13 +40,17 @@ def read(path: Path) -> list[Reading]:
 
     STEP and IGES pass through a scratch document, so inside FreeCAD's window call this on the interface thread only.
     """
-    reader = _reader(path.suffix.lower())
+    suffix = path.suffix.lower()
+    if suffix not in _READERS:
+        raise InputError(f"{suffix or 'a file with no suffix'} is not one of {', '.join(_READERS)}")
     try:
         size = path.stat().st_size
         if not size:
             raise InputError("the file is empty")
         limits.require(size, limits.FILE_BYTES, "bytes")
-        return reader(path)
+        with open(path, "rb") as file:
+            lfs.refuse_pointer(file.read(lfs.HEAD))
+        return _reader(suffix)(path)
     except OSError as error:
         raise InputError(f"it cannot be opened: {error.strerror or error}") from error
     except (ValueError, RuntimeError, struct.error) as error:
@@ -43,8 +58,6 @@ def read(path: Path) -> list[Reading]:
 
 
 def _reader(suffix: str) -> Callable[[Path], list[Reading]]:
-    if suffix not in _READERS:
-        raise InputError(f"{suffix or 'a file with no suffix'} is not one of {', '.join(_READERS)}")
     if _READERS[suffix] != "meshes":
         try:
             import_module("FreeCAD")

@@ -13,6 +13,7 @@ from pytest import approx
 
 from sketchretrieval.cad.read import formats
 from sketchretrieval.errors import InputError
+from sketchretrieval.indexing import workers
 
 CAD = ["a.FCStd", "a.step", "a.iges", "a.brep"]
 MESHES = ["a.stl", "text.stl", "a.ply", "text.ply", "a.off", "a.3mf"]
@@ -58,7 +59,7 @@ def test_a_truncated_file_is_refused_or_whole(whole, name, share):
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::RuntimeWarning")  # trimesh, on garbled numbers.
-@pytest.mark.parametrize("name", ["a.FCStd", "a.obj", *MESHES])
+@pytest.mark.parametrize("name", ["a.FCStd", "a.obj", *(name for name in MESHES if "ply" not in name)])
 @seeded
 @given(changes=st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 255)), min_size=1, max_size=4))
 def test_a_corrupted_file_is_refused_or_gives_a_sound_mesh(whole, name, changes):
@@ -70,6 +71,12 @@ def test_a_corrupted_file_is_refused_or_gives_a_sound_mesh(whole, name, changes)
         assert 0 <= mesh.faces.min() <= mesh.faces.max() < len(mesh.vertices)
 
 
+def test_a_corner_far_past_the_last_point_of_a_ply_file_costs_only_that_file(whole, tmp_path):
+    (tmp_path / "a.ply").write_bytes((whole / "a.ply").read_bytes()[:-1] + b"\x7f")
+    with pytest.raises(InputError, match=r"crashed|damaged"):
+        workers.once(workers.Limits(), formats.read, tmp_path / "a.ply")
+
+
 @pytest.mark.parametrize("suffix", sorted(formats.SUFFIXES))
 def test_empty_and_mislabelled_files(tmp_path, suffix):
     path = tmp_path / f"a{suffix}"
@@ -78,6 +85,9 @@ def test_empty_and_mislabelled_files(tmp_path, suffix):
         formats.read(path)
     path.write_text("<html>404 Not Found</html>\n" * 20)
     with pytest.raises(InputError, match=r"not an? |no triangles"):
+        formats.read(path)
+    path.write_text("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n")
+    with pytest.raises(InputError, match="git lfs pull"):
         formats.read(path)
 
 

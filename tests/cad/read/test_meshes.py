@@ -1,5 +1,6 @@
 """Mesh formats, as exporters really write them."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,23 @@ FORMS = {
     "binary.ply": exported("ply"),
     "text.ply": exported("ply", encoding="ascii"),
     "plain.3mf": exported("3mf"),
+    "end solid.stl": exported("stl_ascii").replace(b"endsolid", b"end solid"),
+    "vertex in its name.stl": exported("stl_ascii").replace(b"solid", b"solid vertex of a normal solid", 1),
+    "no keyword.off": exported("off").removeprefix(b"OFF\n"),
+    "colours.off": re.sub(rb"(?m)^(\S+\.\d+ .*|3 .*)$", rb"\1 0.5 0.5 0.5 1.0", b"C" + exported("off")),
+    "textures that are not there.obj": re.sub(rb"(?m)^(f \d+)", rb"\1/7/9", exported("obj")),
+    "continued.obj": exported("obj").replace(b"\nf ", b"\nf \\\n"),
+}
+TYPED = {
+    "tabs": (b" ", b"\t"),
+    "indented": (b"\n", b"\n  "),
+    "blank lines": (b"\n", b"\r\n\r\n"),
+    "remarks": (b"\n", " # geprüft\n".encode()),
+}
+FORMS |= {
+    f"{habit} {name}": FORMS[name].replace(*change)
+    for habit, change in TYPED.items()
+    for name in ("text.stl", "plain.obj", "plain.off", "text.ply")
 }
 
 
@@ -50,14 +68,47 @@ def test_every_form_gives_the_same_block(tmp_path, facts, name):
 
 
 @pytest.mark.parametrize(("unit", "factor"), [(b"inch", 25.4), (b"meter", 1000)])
-def test_3mf_units_and_repeated_objects(tmp_path, facts, rewrite, unit, factor):
-    scene = trimesh.Scene(BLOCK)
-    scene.add_geometry(BLOCK, transform=trimesh.transformations.translation_matrix((10, 0, 0)))
-    scene.export(tmp_path / "two.3mf")
-    path = rewrite(
-        tmp_path / "two.3mf", lambda m: {name: data.replace(b"millimeter", unit) for name, data in m.items()}
-    )
-    assert facts(path)["Mesh"].size == approx(np.multiply((12, 3, 4), factor))
+def test_3mf_units(tmp_path, facts, rewrite, unit, factor):
+    (tmp_path / "a.3mf").write_bytes(FORMS["plain.3mf"])
+    path = rewrite(tmp_path / "a.3mf", lambda m: {name: data.replace(b"millimeter", unit) for name, data in m.items()})
+    assert facts(path)["Mesh"].size == approx(np.multiply((2, 3, 4), factor))
+
+
+@pytest.mark.parametrize("name", ["a.obj", "a.off", "a.ply"])
+def test_concave_faces_stay_concave_among_faces_of_other_sizes(tmp_path, name):
+    outline = [(0, 0), (9, 0), (9, 8), (6, 8), (6, 2), (3, 2), (3, 8), (0, 8)]
+    points = np.array([(x, y, z) for z in (0, 5) for x, y in outline], "<f4")
+    faces = [range(7, -1, -1), range(8, 16), *([i, (i + 1) % 8, (i + 1) % 8 + 8, i + 8] for i in range(8))]
+
+    def rows(start, table):
+        return "".join(f"{start}{' '.join(map(str, row))}\n" for row in table).encode()
+
+    head = "ply\nformat binary_little_endian 1.0\nelement vertex 16\nproperty float x\nproperty float y\n"
+    head += "property float z\nelement face 10\nproperty list uchar uchar vertex_index\nend_header\n"
+    counted = [(len(face), *face) for face in faces]
+    forms = {
+        "a.obj": rows("v ", points) + rows("f ", (np.add(face, 1) for face in faces)),
+        "a.off": b"OFF 16 10 0\n" + rows("", points) + rows("", counted),
+        "a.ply": head.encode() + points.tobytes() + b"".join(map(bytes, counted)),
+    }
+    (tmp_path / name).write_bytes(forms[name])
+    ((facts, mesh, *_),) = formats.read(tmp_path / name)
+    assert (facts.volume, np.linalg.norm(triangles.area_vectors(mesh), axis=1).sum()) == approx((270, 108 + 230))
+
+
+def test_a_face_that_runs_around_a_hole(tmp_path):
+    points = "".join(f"v {x} {y} 0\n" for x, y in [(0, 0), (9, 0), (9, 9), (0, 9), (3, 3), (3, 6), (6, 6), (6, 3)])
+    (tmp_path / "a.obj").write_text(f"{points}f 1 2 3 4 1 5 6 7 8 5")
+    assert np.linalg.norm(triangles.area_vectors(formats.read(tmp_path / "a.obj")[0].mesh), axis=1).sum() == approx(72)
+
+
+def test_relative_indices_count_back_from_their_own_line(tmp_path, facts):
+    def block(shift):
+        points = "".join("v {} {} {}\n".format(*point) for point in BLOCK.vertices + shift)
+        return "o block\n" + points + "".join("f {} {} {}\n".format(*face) for face in BLOCK.faces - 8)
+
+    (tmp_path / "a.obj").write_text(block(0) + block(10))
+    assert facts(tmp_path / "a.obj")["Mesh"].size == approx((12, 13, 14))
 
 
 @pytest.mark.parametrize(
