@@ -23,6 +23,7 @@ from sketchretrieval import limits
 from sketchretrieval.errors import InputError
 
 ORIGIN = b"Snapshot of "  # In the zip comment of a snapshot, followed by the path of the document's own file.
+A2PLUS = "A2plusAssembly"  # The name that is given here to the whole of an A2plus file, which has no object for it.
 
 
 class Reference(NamedTuple):
@@ -45,6 +46,12 @@ class Stored:
     @property
     def label(self) -> str:
         return self.text("Label") or self.name
+
+    @property
+    def copied_file(self) -> str:
+        """The file whose shape A2plus has copied into this object."""
+        file = self.text("sourceFile").replace("\\", "/")
+        return "" if file == "converted" else file
 
     def text(self, prop: str, attribute: str = "value") -> str:
         """An attribute of the element that holds a property's value; empty if there is none."""
@@ -84,6 +91,8 @@ class Archive:
         types = {element.get("name"): element.get("type", "") for element in root.iterfind("Objects/Object")}
         objects = (_stored(data, types.get(data.get("name"), "")) for data in root.iterfind("ObjectData/Object"))
         self.objects = {stored.name: stored for stored in objects}
+        if any(stored.copied_file for stored in self.objects.values()):
+            self.objects[A2PLUS] = _container_of_all(self.objects)
 
     @classmethod
     def read(cls, path: Path) -> "Archive":
@@ -154,6 +163,15 @@ def _stored(element: Element, type_: str) -> Stored:
     properties = {prop.get("name", ""): prop for prop in element.iterfind("Properties/Property")}
     extensions = frozenset(extension.get("type", "") for extension in element.iterfind("Extensions/Extension"))
     return Stored(element.get("name", ""), type_, properties, extensions)
+
+
+def _container_of_all(objects: dict[str, Stored]) -> Stored:
+    held = {
+        name for stored in objects.values() for prop, (name, *_) in stored.links() if prop in ("Group", "ElementList")
+    }
+    group = Element("Property")
+    group.extend([Element("Link", value=name) for name in objects if name not in held])
+    return Stored(A2PLUS, "App::Part", {"Group": group})
 
 
 def _references(prop: Element) -> Iterator[Reference]:

@@ -1,21 +1,29 @@
 """The parts of a STEP, IGES or BREP file: all of it, and each distinct component of an assembly."""
 
+import gzip
 import re
+import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import FreeCAD
 import Import
+import Mesh
 import numpy as np
 import Part
 
 from sketchretrieval import limits
+from sketchretrieval.cad.aliases import DocumentObject, Shape
+from sketchretrieval.cad.archive import unzip
 from sketchretrieval.cad.documents import scratch
-from sketchretrieval.cad.pieces import Geometry, Piece, matrix_of, placed, reading
+from sketchretrieval.cad.pieces import Geometry, Piece, corners_of, matrix_of, placed, reading
 from sketchretrieval.cad.read import stored
 from sketchretrieval.errors import InputError
-from sketchretrieval.parts import Reading
+from sketchretrieval.parts import Kind, Reading
 
 WHOLE = "Shape"
 _END = 4096  # Bytes at either end of a file in which its header and its closing mark lie.
@@ -27,31 +35,92 @@ class Item(NamedTuple):
 
 
 def read(path: Path) -> list[Reading]:
-    found, author = items(path), _author(path)
+    with _unpacked(path) as plain:
+        found, author = _items(plain), _author(plain)
     whole = found.pop(WHOLE)
     uses = tuple(("", name) for name in found)
+    kind = "assembly" if found else _kind(whole)
     return [
-        reading(
-            whole.pieces, "assembly" if found else "solid", object=WHOLE, label=whole.label, author=author, uses=uses
+        reading(whole.pieces, kind, object=WHOLE, label=path.stem, author=author, uses=uses),
+        *(
+            reading(item.pieces, _kind(item), object=name, label=item.label or name, author=author, main=False)
+            for name, item in found.items()
         ),
-        *(reading(item.pieces, "solid", object=name, label=item.label, author=author) for name, item in found.items()),
     ]
 
 
 def items(path: Path) -> dict[str, Item]:
     """The whole, and after it an assembly's components, each once and in its own frame."""
+    with _unpacked(path) as plain:
+        return _items(plain)
+
+
+def _items(path: Path) -> dict[str, Item]:
     try:
         pieces, labels = _read_brep(path) if path.suffix.lower() in (".brep", ".brp") else _import(path)
+        pieces += _tessellated(path, pieces)
     except (Part.OCCError, RuntimeError, OSError) as error:
         raise InputError("it is damaged: FreeCAD cannot read its geometry") from error
     if not pieces:
         raise InputError("it holds no solid or surface")
     found = {WHOLE: Item(path.stem, pieces)}
-    solids = [piece.geometry for piece in pieces if piece.geometry.native.countElement("Solid")]
+    solids = [one for one, _ in pieces if (one.volume if one.is_mesh else one.native.countElement("Solid"))]
+    # The importer numbers what has no name, or the name of the whole.
+    nameless = re.compile(rf"(?i)({re.escape(path.stem)}|solid|compound|part__feature|open cascade.*)(\d{{3}})?")
     if len(solids) > 1:
         for number, geometry in enumerate(dict.fromkeys(solids), 1):
-            found[f"Component{number}"] = Item(labels[geometry], [Piece(geometry, np.eye(4))])
+            label = labels.get(geometry, "")
+            found[f"Component{number}"] = Item("" if nameless.fullmatch(label) else label, [Piece(geometry, np.eye(4))])
     return found
+
+
+def _kind(item: Item) -> Kind:
+    return "mesh" if all(piece.geometry.is_mesh for piece in item.pieces) else "solid"
+
+
+@contextmanager
+def _unpacked(path: Path) -> Iterator[Path]:
+    """The file itself, or the STEP file inside a compressed one. The standard says zip, and FreeCAD writes gzip."""
+    if path.suffix.lower() != ".stpz":
+        yield path
+        return
+    data = path.read_bytes()
+    try:
+        if data.startswith(b"PK"):
+            archive = unzip(data, "compressed STEP file")
+            data = archive.read(max(archive.infolist(), key=lambda member: member.file_size))
+        elif data.startswith(b"\x1f\x8b"):
+            with gzip.open(path) as file:
+                data = file.read(limits.FILE_BYTES + 1)
+    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError("it is cut short or damaged") from error
+    limits.require(len(data), limits.FILE_BYTES, "bytes or more when unpacked")
+    with TemporaryDirectory() as folder:
+        Path(folder, f"{path.stem}.step").write_bytes(data)
+        yield Path(folder, f"{path.stem}.step")
+
+
+def _tessellated(path: Path, exact: list[Piece]) -> list[Piece]:
+    """What a STEP file gives only as triangles. The importer drops those faces, which have no edges."""
+    if b"TESSELLATED_SHAPE_REPRESENTATION" not in path.read_bytes() or (whole := Part.read(str(path))).isNull():
+        return []
+    boxes = [corners_of(one.native.BoundBox.transformed(FreeCAD.Matrix(*matrix.flat))) for one, matrix in exact]
+    loose = Part.makeCompound(whole.getChildShapes("Face", "Solid"))
+    shapes = [*whole.Solids, Part.makeCompound([face for face in loose.Faces if not face.Edges])]
+    pieces: list[Piece] = []
+    originals: list[tuple[Shape, Geometry]] = []
+    for shape in shapes:
+        if not shape.Faces or shape.Edges:
+            continue
+        box = corners_of(shape.BoundBox)
+        if any(np.abs(box - other).max() < 0.02 * shape.BoundBox.DiagonalLength for other in boxes):
+            continue  # A preview of a solid that the file also holds.
+        matrix = matrix_of(shape.Placement)
+        if not (geometry := next((made for other, made in originals if other.isPartner(shape)), None)):
+            shape.Placement = FreeCAD.Placement()
+            originals.append((shape, geometry := Geometry(Mesh.Mesh(shape.tessellate(1.0)))))
+        pieces.append(Piece(geometry, matrix))
+    return pieces
 
 
 def _check(path: Path) -> None:
@@ -92,7 +161,7 @@ def _import(path: Path) -> tuple[list[Piece], dict[Geometry, str]]:
     return pieces, labels
 
 
-def _pieces(objects: list[Any], geometries: dict[str, Geometry]) -> Iterator[Piece]:
+def _pieces(objects: list[DocumentObject], geometries: dict[str, Geometry]) -> Iterator[Piece]:
     count = 0
     for obj in objects:
         target = obj.getLinkedObject()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from sketchretrieval.cad.archive import Archive, Stored
+from sketchretrieval.cad.read import workbenches
 
 BODY = "PartDesign::Body"
 _MODELLING = ("Part", "Mesh", "Surface")
@@ -41,13 +42,19 @@ def is_drawing(stored: Stored) -> bool:
 
 def members(archive: Archive, body: Stored) -> list[Stored]:
     """What a Body or a container holds. FreeCAD 0.17 in development called the list `Model`."""
+    body = workbenches.holder_of_parts(archive, body)
     references = body.references("Group") or body.references("Model") or body.references("ElementList")
     names = dict.fromkeys(reference.name for reference in references)
     return [archive.objects[name] for name in names if name in archive.objects]
 
 
+def holders(archive: Archive) -> dict[str, Stored]:
+    """The Body, container or folder that each object lies in."""
+    return {member.name: holder for holder in archive.objects.values() for member in members(archive, holder)}
+
+
 def spent(archive: Archive, has_faces: Callable[[Stored], bool]) -> set[str]:
-    """The names of the objects that went into another: features of a Body, operands, earlier steps.
+    """The names of the objects that went into another: features of a Body, operands, earlier steps, helpers.
 
     An operation that failed, or gave only edges, spends nothing. The history is walked from its ends, so that
     `has_faces` is not asked about the steps of a result and their shapes are never loaded.
@@ -70,12 +77,14 @@ def spent(archive: Archive, has_faces: Callable[[Stored], bool]) -> set[str]:
             users[source] -= 1
             if not users[source]:
                 ready.append(source)
-    return gone
+    return gone | set(workbenches.helpers(archive))
 
 
 def _inputs(archive: Archive, stored: Stored) -> Iterator[tuple[str, bool]]:
     """The objects that `stored` is made from, each with whether it is merely copied."""
     if is_aid(stored) or is_binder(stored) or is_drawing(stored) or not stored.type.startswith(_MODELLING):
+        return
+    if workbenches.only_refers(stored):
         return
     if stored.type == BODY:
         yield from ((member.name, False) for member in members(archive, stored))

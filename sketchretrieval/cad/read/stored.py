@@ -69,7 +69,9 @@ def rigid(numbers: Any) -> np.ndarray:
 
 
 def is_link(stored: Stored) -> bool:
-    """Links, their arrays and elements, and the Python objects that are built on them."""
+    """Links, their arrays and elements, and the Python objects that are built on them, such as Assembly4's."""
+    if stored.references("SourceObject") and "LinkedObject" in stored.properties:
+        return True
     return "LinkTransform" in stored.properties and not stored.text("Shape", "file")
 
 

@@ -1,7 +1,9 @@
 """STEP, IGES and BREP."""
 
+import gzip
 import math
 import re
+import zipfile
 
 import FreeCAD
 import Import
@@ -77,3 +79,46 @@ def test_a_surface_and_a_bare_curve(tmp_path, facts):
     assert (sheet.kind, sheet.volume, sheet.size) == ("surface", 0, approx((4, 5, 0)))
     with pytest.raises(InputError, match="no solid or surface"):
         formats.read(export(Part.makeLine((0, 0, 0), (1, 1, 1)), tmp_path / "line.step"))
+
+
+def test_compressed_step_in_both_wrappings(tmp_path, facts):
+    plain = export(Part.makeBox(1, 2, 3), tmp_path / "block.step")
+    (tmp_path / "a.stpZ").write_bytes(gzip.compress(plain.read_bytes()))
+    with zipfile.ZipFile(tmp_path / "b.stpz", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(plain, "ISO-10303.p21")
+    for path in tmp_path / "a.stpZ", tmp_path / "b.stpz":
+        assert [(part.label, part.size) for part in facts(path).values()] == [(path.stem, approx((1, 2, 3)))]
+        path.write_bytes(path.read_bytes()[:-99])
+        with pytest.raises(InputError, match="cut short"):
+            formats.read(path)
+
+
+def tessellate_first(path):
+    """Give a STEP file's first solid as the triangles of a tetrahedron of 6 x 6 x 6."""
+    text = path.read_text()
+    found = re.search(r"ADVANCED_BREP_SHAPE_REPRESENTATION\('',\((#\d+),#\d+\)", text)
+    added = (
+        "#9001 = COORDINATES_LIST('',4,((0.,0.,0.),(6.,0.,0.),(0.,6.,0.),(0.,0.,6.)));\n"
+        "#9002 = COMPLEX_TRIANGULATED_FACE('',#9001,4,(),$,(1,2,3,4),((2,3,4)),((1,3,2,4,3)));\n"
+        "#9003 = TESSELLATED_SOLID('',(#9002),$);\n"
+    )
+    text = text.replace(found[0], f"TESSELLATED_SHAPE_REPRESENTATION('',({found[1]},#9003)")
+    path.write_text(text.replace("DATA;\n", f"DATA;\n{added}"))
+    return path
+
+
+@pytest.mark.parametrize(("prefix", "factor"), [(".MILLI.", 1), (".CENTI.", 10)])
+def test_tessellated_step(tmp_path, facts, prefix, factor):
+    path = tessellate_first(export(Part.makeBox(1, 1, 1), tmp_path / "a.step"))
+    path.write_text(path.read_text().replace(".MILLI.", prefix))
+    (part,) = facts(path).values()
+    assert (part.kind, part.size, part.volume) == ("mesh", approx([6 * factor] * 3), approx(36 * factor**3))
+
+
+def test_an_assembly_with_a_tessellated_component(doc, box, tmp_path, facts):
+    whole = doc.addObject("App::Part", "Whole")
+    whole.addObjects([box(doc, at=(50, 0, 0)), box(doc, "Exact", (1, 2, 3))])
+    doc.recompute()
+    Import.export([whole], str(tmp_path / "a.step"))
+    whole, *components = facts(tessellate_first(tmp_path / "a.step")).values()
+    assert (whole.size, [part.volume for part in components]) == (approx((56, 6, 6)), approx([6, 36]))

@@ -318,7 +318,7 @@ def test_a_file_without_a_shape_says_why(doc, save, type_, reason):
 @pytest.mark.parametrize("far", [0, 1e7])
 def test_the_size_is_the_true_surface_not_the_mesh(doc, save, far):
     Part.show(Part.makeTorus(20, 3, Vector(far, 0, 0), Vector(0, 1, 1)))
-    ((facts, mesh),) = formats.read(save(doc))
+    ((facts, mesh, *_),) = formats.read(save(doc))
     assert facts.size == approx((46, 40 / math.sqrt(2) + 6, 40 / math.sqrt(2) + 6), abs=0.02)
     assert np.ptp(mesh.vertices, axis=0) == approx(facts.size, abs=0.3)
 
