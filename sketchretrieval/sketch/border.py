@@ -1,12 +1,13 @@
 """The frame and title block of an engineering drawing, found as the field that they leave for the views."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
-from sketchretrieval.sketch.lines import extent, sampled
+from sketchretrieval.sketch.lines import are_holes, extent, sampled
 
 _SIDE = 500
 _BORDER = 3
@@ -53,10 +54,13 @@ class Field(NamedTuple):
     def holds(self, points: np.ndarray) -> np.ndarray:
         return self.mask[self.cells(points)]
 
+    def has_boxes(self) -> bool:
+        """Whether there are boxes beside the field, as a title block and the zones of a frame make."""
+        return bool(np.count_nonzero(np.unique(self.regions[~self.mask]) > 1) >= 3)
+
     def is_titled(self, writing: np.ndarray, least: int) -> bool:
-        """Whether that many of the places of `writing` lie beside the field, where there are several boxes."""
-        beside = self.regions[self.cells(writing[~self.holds(writing)])] != 1
-        return bool(beside.sum() >= least and np.count_nonzero(np.unique(self.regions[~self.mask]) > 1) >= 3)
+        """Whether that many of the places of `writing` lie among such boxes."""
+        return self.has_boxes() and (self.regions[self.cells(writing[~self.holds(writing)])] != 1).sum() >= least
 
     def is_true(self) -> bool:
         """Whether the field's top and left side are straighter than a hand draws them."""
@@ -69,15 +73,19 @@ class Field(NamedTuple):
         return True
 
 
-def in_field(strokes: Sequence[np.ndarray], writing: np.ndarray, fills_paper: bool) -> np.ndarray | None:
+def in_field(strokes: Sequence[np.ndarray], writing: np.ndarray, paper: np.ndarray | None) -> np.ndarray | None:
     """Which strokes lie in the field, or None if there is no frame. `writing` holds the (n, 2) places of text.
 
-    A plate has a rectangle round it too. So a frame either runs round a sheet of paper, or has writing in its boxes.
+    A plate has a rectangle round it too. So a frame either has writing in its boxes, or follows the edge of a sheet of
+    `paper`, which is given as its width and height.
     """
-    if not fills_paper and not len(writing):
+    size = extent(strokes)
+    share = 0 if paper is None else (size / paper).min()
+    if share < 0.8 and not len(writing):
         return None
-    points, owners, _ = sampled(strokes, extent(strokes).max() / _SIDE / 2)
-    if (field := Field.around(points)) is None or not (fills_paper or field.is_titled(writing, 3)):
+    points, owners, _ = sampled(strokes, size.max() / _SIDE / 2)
+    if (field := Field.around(points)) is None:
         return None
     kept = np.bincount(owners, field.holds(points)) > 0.7 * np.bincount(owners)
-    return kept if kept.any() else None
+    bare = share > 0.88 and not are_holes(list(compress(strokes, kept)), size.min())
+    return kept if kept.any() and (bare or (share > 0.8 and field.has_boxes()) or field.is_titled(writing, 3)) else None

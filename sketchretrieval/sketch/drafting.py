@@ -25,10 +25,9 @@ def sketch_of(
     `millimetre` is the length of one on the paper, and `page` the paper's width and height.
     """
     plain = Sketch(points_of(lines))
-    spread = extent(plain.strokes)
-    size = float(spread.max())
-    on_paper = page is not None and millimetre and border.is_paper(page / millimetre) and (spread > 0.8 * page).all()
-    field = border.in_field(plain.strokes, np.reshape([note.place for note in notes], (-1, 2)), bool(on_paper))
+    size = float(extent(plain.strokes).max())
+    paper = page if page is not None and millimetre and border.is_paper(page / millimetre) else None
+    field = border.in_field(plain.strokes, np.reshape([note.place for note in notes], (-1, 2)), paper)
     if field is not None:
         lines = list(compress(lines, field))
     elif page is not None:
@@ -39,6 +38,8 @@ def sketch_of(
     shafts = np.array([_is_shaft(line.points, heads) for line in lines])
     if field is None and not (len(measured) and shafts.any()):
         return plain
+    if not len(heads) and _is_freehand(points_of(lines), size):
+        return Sketch(points_of(lines))
     drawn = [line for line, arrow, shaft in zip(lines, arrows, shafts, strict=True) if not arrow and not shaft]
     return Sketch(views(drawn, notes, size) or points_of(lines), dimensions.unit(measured, notes, size, millimetre))
 
@@ -63,6 +64,13 @@ def views(lines: Sequence[Line], notes: Sequence[Note], size: float, reach: floa
             gaps = [np.linalg.norm(note.place.clip(*bounds(view)) - note.place) for view in found]
             found = [view for view, gap in zip(found, gaps, strict=True) if gap > min(*gaps, 0.06 * size)]
     return list({id(stroke): stroke for view in found for stroke in view}.values())
+
+
+def _is_freehand(strokes: Sequence[np.ndarray], size: float) -> bool:
+    """Whether much of the line is loose and winding. In a draughtsman's drawing, what is loose is straight."""
+    lengths = np.array([length(stroke) for stroke in strokes])
+    winding = np.array([len(stroke) > 8 for stroke in strokes]) & (lengths > 2 * _LETTER * size)
+    return bool(lengths[winding & ~anchored(strokes, REACH * size)].sum() > 0.3 * lengths.sum())
 
 
 def _is_shaft(stroke: np.ndarray, heads: np.ndarray) -> bool:

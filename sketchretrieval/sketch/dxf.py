@@ -32,7 +32,7 @@ def sketches(data: bytes, page: int | None) -> Iterator[Sketch]:
         document = _document(data)
         walks = [_Walk(document, document.modelspace())]
         if not walks[0].lines:  # Otherwise the layouts only frame the model, which has the real size.
-            walks = [_Walk(document, document.layout(name)) for name in document.layout_names_in_taborder()[1:]]
+            walks = [_Walk(document, document.layout(name)) for name in list(document.layout_names_in_taborder())[1:]]
     except (DXFError, ValueError, IndexError, KeyError, TypeError, ArithmeticError, StopIteration) as error:
         raise InputError(f"not a DXF, or a damaged one: {' '.join(str(error).split())[:100]}") from error
     if not (walks := [walk for walk in walks if walk.lines]):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 GAP = 0.02  # Strokes this close, as a share of the drawing's size, belong together.
 _CELLS = 2  # To a gap.
@@ -20,13 +20,13 @@ def figures(strokes: Sequence[np.ndarray], gap: float = GAP) -> list[list[np.nda
     while True:
         for area in areas:
             covered[area] = True
-        labels, count = ndimage.label(covered)
+        labels, count = scipy.ndimage.label(covered)
         if count == len(areas):
             break
-        areas = ndimage.find_objects(labels)
+        areas = scipy.ndimage.find_objects(labels)
     owners = labels[corners[:, 0], corners[:, 1]]
     order = np.argsort(-np.bincount(labels.ravel())[1:], kind="stable") + 1
-    return [[strokes[index] for index in np.flatnonzero(owners == label)] for label in order]
+    return [[strokes[index] for index in np.flatnonzero(owners == label).tolist()] for label in order]
 
 
 def boxes(strokes: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

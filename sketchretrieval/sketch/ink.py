@@ -5,6 +5,7 @@ import numpy as np
 from scipy import ndimage
 
 from sketchretrieval.errors import InputError
+from sketchretrieval.sketch.masks import pieces_of
 from sketchretrieval.sketch.paper import BLANK, NO_DRAWING
 
 SIDE = 560  # Of the drawing, when it is traced.
@@ -51,7 +52,7 @@ def _boldest(contrast: np.ndarray, paper: np.ndarray | None) -> float:
 
 def _drawing(contrast: np.ndarray, boldest: float, paper: np.ndarray | None) -> np.ndarray:
     """The uint8 mask of the marks that belong to the drawing."""
-    _, pieces, stats, _ = cv2.connectedComponentsWithStats((contrast > WEAK * boldest).view(np.uint8))
+    pieces, stats = pieces_of(contrast > WEAK * boldest)
     kept = np.bincount(pieces[contrast > STRONG * boldest], minlength=len(stats)) > 0
     if not kept[1:].any():
         raise InputError(BLANK)
@@ -80,7 +81,7 @@ def _drawing(contrast: np.ndarray, boldest: float, paper: np.ndarray | None) -> 
 def _lone_specks(kept: np.ndarray, pieces: np.ndarray) -> np.ndarray:
     """Which pieces are dirt or crumbs of ruling. The crumbs of a faint line lie close to each other."""
     marked, reach = kept[pieces], 1 + max(pieces.shape) // 350
-    _, groups, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(marked.view(np.uint8), _disc(reach)))
+    groups, stats = pieces_of(cv2.dilate(marked.view(np.uint8), _disc(reach)))
     sizes = stats[:, 2:4].max(axis=1) - 2 * reach
     return np.bincount(pieces[marked], (sizes < 0.015 * sizes[1:].max())[groups[marked]], len(kept)) > 0
 
@@ -95,8 +96,8 @@ def _middle(paper: np.ndarray | None) -> tuple[slice, ...]:
 
 def _without_pinholes(ink: np.ndarray) -> np.ndarray:
     """Pencil leaves the paper's grain white, and each such hole would become a loop."""
-    _, holes, stats, _ = cv2.connectedComponentsWithStats((~ink).view(np.uint8), connectivity=4)
-    return ink | (stats[:, cv2.CC_STAT_AREA] < 8)[np.asarray(holes, np.int32)]
+    holes, stats = pieces_of(~ink, connectivity=4)
+    return ink | (stats[:, cv2.CC_STAT_AREA] < 8)[holes]
 
 
 def _hollowed(ink: np.ndarray) -> tuple[np.ndarray, float]:

@@ -79,6 +79,19 @@ def area(ring: np.ndarray) -> float:
     return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
 
 
+def are_holes(strokes: Sequence[np.ndarray], side: float) -> bool:
+    """Whether strokes are only the openings of a plate with that shorter side, and no drawing in their own right."""
+    if not strokes or not all(map(is_closed, strokes)):
+        return not strokes
+    low, high = boxes(strokes)
+    sizes, centres = (high - low).max(axis=1), (low + high) / 2
+    largest = sizes.argmax()
+    inside = within(strokes, bounds([strokes[largest]])) & (sizes < 0.95 * sizes[largest])
+    if sizes[largest] > 0.5 * side:
+        return not inside.any() and abs(area(strokes[largest])) > 0.98 * length(strokes[largest]) ** 2 / (4 * np.pi)
+    return bool((np.abs(centres[inside] - centres[largest]) < 0.02 * sizes[largest]).all())  # A counterbore.
+
+
 def sampled(strokes: Sequence[np.ndarray], step: float) -> Samples:
     """No two samples are more than `step` apart, unless that would take over a million."""
     points = np.concatenate(strokes)

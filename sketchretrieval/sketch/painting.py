@@ -11,10 +11,10 @@ from sketchretrieval.sketch.figures import boxes
 from sketchretrieval.sketch.lines import (
     Colour,
     Line,
+    are_holes,
     area,
     bounds,
     extent,
-    is_closed,
     is_straight,
     length,
     points_of,
@@ -22,7 +22,7 @@ from sketchretrieval.sketch.lines import (
     within,
 )
 
-WHITE = (255, 255, 255)
+WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 _SIDE = 1200  # Pixels across the drawing, when it is painted to see what shows.
 _RIM = 2  # A line this many pixels inside a shape's edge is not yet hidden by it.
 _ALIKE = 16  # Colours that differ by less are one.
@@ -64,29 +64,27 @@ def _is_box(rings: Rings, share: float = 0.999) -> bool:
 
 def _without_paper(shapes: Sequence[Shape], box: np.ndarray, paged: bool) -> tuple[Sequence[Shape], Colour]:
     """A filled rectangle as large as the page is the paper, unless it is a plate on a page fitted to it."""
-    ground: Colour = WHITE
-    papers = [
-        index
-        for index, shape in enumerate(shapes)
-        if paged and shape.fill and (np.ptp(bounds(shape.rings).clip(*box), axis=0) >= 0.96 * (box[1] - box[0])).all()
-        if _is_box(shape.rings, 0.95)
-    ]
-    start = 0
-    for index in papers:
-        shape, rest = shapes[index], shapes[index + 1 :]
-        assert shape.fill
-        unseen = _alike(shape.fill, ground) and _alike(shape.stroke or ground, ground)
-        if shape.opaque and (unseen or not _are_holes(rest, shape.fill, ground, box)):
-            start, ground = index + 1, shape.fill
-    veils = {index for index in papers if not shapes[index].opaque}
-    return [shape for index, shape in enumerate(shapes) if index >= start and index not in veils], ground
+    light = [_alike(shape.stroke, WHITE) for shape in shapes if shape.stroke]
+    ground: Colour = BLACK if sum(light) > len(light) / 2 and not any(shape.fill for shape in shapes) else WHITE
+    size, kept = box[1] - box[0], []
+    for index, shape in enumerate(shapes):
+        large = paged and shape.fill and (np.ptp(bounds(shape.rings).clip(*box), axis=0) >= 0.94 * size).all()
+        if not (large and _is_box(shape.rings, 0.95)) or _is_plate(shape, shapes[index + 1 :], ground, size.min()):
+            kept.append(shape)
+        elif shape.opaque and shape.fill:
+            kept, ground = [], shape.fill
+    return kept, ground
 
 
-def _are_holes(shapes: Sequence[Shape], plate: Colour, ground: Colour, box: np.ndarray) -> bool:
-    """Whether the shapes on a plate are only openings: patches of the ground's colour, or small closed outlines."""
-    tinted, small = not _alike(plate, ground), 0.5 * (box[1] - box[0]).min()
-    rings = [ring for shape in shapes if not (tinted and _alike(shape.fill, ground)) for ring in shape.rings]
-    return all(is_closed(ring) and extent([ring]).max() <= small for ring in rings)
+def _is_plate(shape: Shape, later: Sequence[Shape], ground: Colour, side: float) -> bool:
+    """Whether a rectangle shows, and all that lies on it are openings, drawn in the way that it is."""
+    outlined = not _alike(shape.stroke or ground, ground)
+    if not outlined and (_alike(shape.fill, ground) or not all(other.fill for other in later)):
+        return False
+    punched = not _alike(shape.fill, ground) and all(_alike(other.fill, ground) for other in later)
+    return are_holes(
+        [_closed(ring) if other.fill else ring for other in later for ring in other.rings], np.inf if punched else side
+    )
 
 
 def _closed(ring: np.ndarray) -> np.ndarray:
@@ -135,6 +133,7 @@ def _showing(shapes: Sequence[Shape], page: np.ndarray, ground: Colour) -> Itera
     shown = ((points >= page[0] - slack) & (points <= page[1] + slack)).all(axis=1)
     starts = np.searchsorted(numbers[owners], np.arange(len(shapes) + 1) + 1)
     colours, edges = np.tile(np.array(ground, np.int16), (len(shapes) + 1, 1)), np.zeros(len(points), bool)
+    washed = np.zeros(canvas.top.shape, bool)  # Under a translucent fill, against which any colour shows.
     for number, shape in enumerate(shapes, 1):
         own, inside = slice(*starts[number - 1 : number + 1]), np.True_
         for clip in shape.clips:
@@ -152,7 +151,10 @@ def _showing(shapes: Sequence[Shape], page: np.ndarray, ground: Colour) -> Itera
         if rubbing or (shape.fill and shape.opaque and not spot):
             cover = canvas.mask(shape.rings, pen=shape.width) if rubbing else canvas.mask(shape.rings, shape.even_odd)
             canvas.top[cover & inside], colours[number] = number, shape.fill or ground
-            edges[own] = not rubbing and _alike(shape.stroke or ground, ground)
+            unlined = not rubbing and _alike(shape.stroke or ground, ground)
+            edges[own] = unlined & ~canvas.around(washed, points[own])[4]
+        elif shape.fill and not spot:
+            washed |= canvas.mask(shape.rings, shape.even_odd)
     if canvas.top.any():
         tops = canvas.around(canvas.top, points)
         shown &= tops.min(axis=0) <= numbers[owners]

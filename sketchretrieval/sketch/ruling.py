@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
+from sketchretrieval.sketch.masks import pieces_of
+
 FAINTEST = 0.035  # Of full contrast.
 _TILES = 14  # Each way. A tile is wider than the ruling's pitch.
 _RUN = 1 / 30  # Of the page: the stretch along which a ruled line is straight.
@@ -96,7 +98,7 @@ def _without_grain(channels: np.ndarray, paper: np.ndarray) -> np.ndarray:
     floor = np.quantile(peaks[:, whole], 0.2, axis=1)
     if floor.max() > 2 * FAINTEST:
         level = max(0.4 * floor.max(), 3 * np.median(channels[:, ::3, ::3].max(axis=0)))
-        _, pieces, stats, _ = cv2.connectedComponentsWithStats((channels.max(axis=0) > level).view(np.uint8))
+        pieces, stats = pieces_of(channels.max(axis=0) > level)
         long = stats[:, 2:4].max(axis=1) > 0.02 * max(paper.shape)
         long[0] = False
         specks = cv2.dilate(long.view(np.uint8)[pieces], np.ones((5, 5), np.uint8)) == 0
@@ -128,7 +130,7 @@ def without_bands(contrast: np.ndarray, paper: np.ndarray) -> np.ndarray:
                 cv2.drawContours(bands, [contour], 0, 1, 2 * width)
     if not bands.any():
         return contrast
-    _, pieces = cv2.connectedComponents(broad)
+    pieces, _ = pieces_of(broad)
     bands |= (np.isin(pieces, pieces[bands > 0]) & (broad > 0)).view(np.uint8)
     rest = contrast * (bands == 0)
     return rest if np.count_nonzero(rest > max(FAINTEST, 0.3 * rest.max())) > 0.3 * side else contrast

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from sketchretrieval.sketch.lines import length
+from sketchretrieval.sketch.masks import pieces_of
 from sketchretrieval.sketch.trace import trace
 
 _SMOOTH = 3  # The most that neighbouring pixels of a background differ, of 255.
@@ -47,7 +48,7 @@ def strokes(pixels: np.ndarray) -> list[np.ndarray] | None:
     creases = _above(_strongest(cv2.absdiff(colours, cv2.blur(colours, (3, 3)))), _CREASE + 4 * ripple, 0.08 + ripple)
     edges = cv2.morphologyEx(creases.view(np.uint8), cv2.MORPH_CLOSE, _SQUARE)
     rims, filled = _rims(part, edges)
-    inner = trace(edges & cv2.erode(filled, _SQUARE, iterations=3), 6)
+    inner = trace(cv2.bitwise_and(edges, cv2.erode(filled, _SQUARE, iterations=3)), 6)
     return rims + [stroke for stroke in inner if length(stroke) > _SHORTEST * max(width, height)]
 
 
@@ -67,8 +68,8 @@ def _pane(smooth: np.ndarray, axis: int) -> tuple[slice, ...]:
 
 def _view(smooth: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray] | None:
     """The 3D view's place in the picture, and the mask of pixels in it that are surely background."""
-    count, regions, stats, _ = cv2.connectedComponentsWithStats(smooth.view(np.uint8), connectivity=4)
-    if count < 2 or smooth.mean() < 0.4:
+    regions, stats = pieces_of(smooth, connectivity=4)
+    if len(stats) < 2 or smooth.mean() < 0.4:
         return None
     for region in 1 + np.argsort(-stats[1:, 2] * stats[1:, 3])[:3]:
         left, top, width, height, area = stats[region]
@@ -111,7 +112,7 @@ def _above(values: np.ndarray, least: float, share: float) -> np.ndarray:
 
 def _part(differing: np.ndarray) -> np.ndarray:
     """The uint8 mask of the largest piece, and of the others that are neither specks nor in a corner or on a side."""
-    _, pieces, stats, _ = cv2.connectedComponentsWithStats(differing.view(np.uint8))
+    pieces, stats = pieces_of(differing)
     size, broad = np.array(differing.shape[::-1]), cv2.erode(differing.view(np.uint8), _SQUARE) > 0
     areas = np.bincount(pieces[broad], minlength=len(stats))  # A window's lines and words have none.
     low, high = stats[:, :2] / size, (stats[:, :2] + stats[:, 2:4]) / size

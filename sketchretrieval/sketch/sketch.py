@@ -67,6 +67,7 @@ class Sketch:
         return cls(_numbers(stroke[:2]).T for stroke in drawing)
 
     def to_json(self) -> list[list[list[float]]]:
+        """The strokes in the form that `from_json` reads."""
         return [stroke.T.tolist() for stroke in self.strokes]
 
 

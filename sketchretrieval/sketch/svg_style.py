@@ -13,8 +13,8 @@ Style = dict[str, str]
 Element = Any  # lxml has no public name for the type.
 
 _OWN = ("display", "transform", "transform-origin", "clip-path", "opacity")  # Children do not inherit these.
-_PROPERTIES = (*_OWN, "visibility", "color", "fill", "fill-opacity", "fill-rule")
-_PROPERTIES += ("stroke", "stroke-opacity", "stroke-width", "stroke-dasharray")
+_PROPERTIES = {*_OWN, "visibility", "color", "fill", "fill-opacity", "fill-rule"}
+_PROPERTIES |= {"stroke", "stroke-opacity", "stroke-width", "stroke-dasharray"}
 _SIMPLE = re.compile(r"[.#]?[\w-]+|\*")
 _SOME_COLOUR = (128, 128, 128)
 
@@ -53,9 +53,7 @@ def paint(style: Style, name: str) -> tuple[Colour | None, float]:
     opacity = _share(style["opacity"]) * _share(style.get(f"{name}-opacity", "1"))
     colour: Colour = _SOME_COLOUR
     if text.startswith("rgb") and len(values := re.findall(r"[\d.]+%?", text)) >= 3:  # Pillow takes no fractions.
-        colour = tuple(
-            round(255 * _share(v if "%" in v else f"{v}e-3") / (1 if "%" in v else 0.255)) for v in values[:3]
-        )
+        colour = tuple(round(255 * _share(value, 255)) for value in values[:3])
         opacity *= _share(values[3]) if values[3:] else 1
     else:
         with suppress(ValueError):
@@ -75,7 +73,7 @@ def _declarations(text: str) -> Style:
     return {name.strip(): value.partition("!")[0].strip() for name, _, value in pairs if name.strip() in _PROPERTIES}
 
 
-def _share(text: str) -> float:
+def _share(text: str, whole: float = 1) -> float:
     with suppress(ValueError):
-        return min(1.0, max(0.0, float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)))
+        return min(1.0, max(0.0, float(text.removesuffix("%")) / (100 if text.endswith("%") else whole)))
     return 1.0

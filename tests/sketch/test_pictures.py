@@ -60,7 +60,8 @@ def test_every_form_gives_the_strokes_back(tmp_path, form):
     for seed in range(4 if "photo" in form else 1):
         suffix, data = FORMS[form](BRACKET.strokes, np.random.default_rng(seed))
         (tmp_path / f"bracket{suffix}").write_bytes(data)
-        assert apart(Sketch.load(tmp_path / f"bracket{suffix}"), BRACKET) <= (5 if "photo" in form else 2.3)
+        sketch = Sketch.load(tmp_path / f"bracket{suffix}")
+        assert not sketch.shaded and apart(sketch, BRACKET) <= (5 if "photo" in form else 2.3)
 
 
 @pytest.mark.parametrize(
