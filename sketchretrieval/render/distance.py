@@ -1,7 +1,7 @@
 """Small copies of line images, and their distance transforms, as both papers use them."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 
 def halve(images: np.ndarray) -> np.ndarray:
@@ -16,5 +16,5 @@ def distance_to(images: np.ndarray) -> np.ndarray:
     distances = np.full(images.shape, size, np.float32)
     for image, distance in zip(images.reshape(-1, size, size), distances.reshape(-1, size, size), strict=True):
         if image.any():
-            distance[:] = ndimage.distance_transform_edt(~image)
+            distance[:] = scipy.ndimage.distance_transform_edt(~image)
     return distances

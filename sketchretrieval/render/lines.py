@@ -26,19 +26,19 @@ _PIXELS = 35_000  # In a batch of views, which then stays in the processor's cac
 _AROUND = np.array([camera(corner, (0, 0, 1)) for corner in ((3, 4, 5), (3, -4, -5), (-3, 4, -5), (-3, -4, 5))])
 
 
-def draw(model: Model, cameras: np.ndarray, size: int = SIZE, framed: bool = True) -> np.ndarray:
+def draw(model: Model, cameras: np.ndarray, size: int = SIZE) -> np.ndarray:
     """Boolean line images (..., size, size) with hidden lines removed. Many cameras at once take less time."""
-    return _images(model, cameras, size, framed, _visible(model, cameras), classify)
+    return _images(model, cameras, size, _visible(model, cameras), classify)
 
 
 def hidden(model: Model, cameras: np.ndarray, size: int = SIZE) -> np.ndarray:
     """The lines of the faces that look away from the eye: bores and pockets, which a draughtsman would dash."""
-    return _images(model, cameras, size, True, cameras[..., 2, :] @ model.normals[:, 0].T > 0, classify)
+    return _images(model, cameras, size, cameras[..., 2, :] @ model.normals[:, 0].T > 0, classify)
 
 
 def silhouette(model: Model, cameras: np.ndarray, size: int = SIZE) -> np.ndarray:
     """The pixels that the model covers."""
-    return _images(model, cameras, size, True, _visible(model, cameras), lambda raster: raster.face != EMPTY)
+    return _images(model, cameras, size, _visible(model, cameras), lambda raster: raster.face != EMPTY)
 
 
 def classify(raster: Raster) -> np.ndarray:
@@ -112,14 +112,13 @@ def _visible(model: Model, cameras: np.ndarray) -> np.ndarray:
 
 
 def _images(
-    model: Model, cameras: np.ndarray, size: int, framed: bool, among: np.ndarray, ink: Callable[[Raster], np.ndarray]
+    model: Model, cameras: np.ndarray, size: int, among: np.ndarray, ink: Callable[[Raster], np.ndarray]
 ) -> np.ndarray:
     """Each view is drawn lying on its long side, with others of its height, and with no blank rows."""
     images = np.zeros((*cameras.shape[:-2], size, size), bool)
     flat, cameras, among = images.reshape(-1, size, size), cameras.reshape(-1, 3, 3), among.reshape(-1, among.shape[-1])
-    points = project(model, cameras, size, framed)
-    lowest = points[:, :2].min(axis=2)
-    margins = np.minimum(lowest, size - 1 - points[:, :2].max(axis=2)).astype(int) - 1
+    points = project(model, cameras, size)
+    margins = points[:, :2].min(axis=2).astype(int) - 1
     tall, margins = margins[:, 0] > margins[:, 1], margins.max(axis=1)
     points[tall, :2] = points[tall, 1::-1]
     order = np.argsort(margins)

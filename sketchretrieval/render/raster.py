@@ -25,15 +25,14 @@ class Raster(NamedTuple):
     normal: np.ndarray  # (3, ...) smooth and turned to the eye: its parts to the right, down and towards the eye.
 
 
-def project(model: Model, cameras: np.ndarray, size: int, framed: bool = True) -> np.ndarray:
-    """The model's vertices as rows x, y and depth (..., 3, n), in pixels. Unframed views share one scale and centre."""
-    return place(cameras.astype(np.float32) @ model.vertices.T, size, framed)
+def project(model: Model, cameras: np.ndarray, size: int) -> np.ndarray:
+    """The model's vertices as rows x, y and depth (..., 3, n), in pixels."""
+    return place(cameras.astype(np.float32) @ model.vertices.T, size)
 
 
-def place(points: np.ndarray, size: int, framed: bool = True) -> np.ndarray:
+def place(points: np.ndarray, size: int) -> np.ndarray:
     """Scale and centre (..., 3, n) camera coordinates as `sketch.frame.fit` does strokes."""
-    bounds = points if framed else np.array([[-1, 1]] * 3, np.float32)
-    low, high = bounds.min(axis=-1, keepdims=True), bounds.max(axis=-1, keepdims=True)
+    low, high = points.min(axis=-1, keepdims=True), points.max(axis=-1, keepdims=True)
     scale = (size - 1 - 2 * MARGIN + _SLACK) / (high - low)[..., :2, :].max(axis=-2, keepdims=True).clip(1e-6)
     return points * scale + ((size - 1) / 2 - scale * (low + high) / 2)
 

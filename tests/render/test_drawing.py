@@ -5,10 +5,13 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from sketchretrieval import InputError
+from sketchretrieval.describe import orientation
+from sketchretrieval.describe.canvas import canvases
+from sketchretrieval.describe.distinct import distinct
 from sketchretrieval.parts import Mesh
 from sketchretrieval.render import lines, views
-from sketchretrieval.render.model import MOST_FACES, prepare
-from sketchretrieval.render.raster import project, rasterise
+from sketchretrieval.render.model import MOST_FACES, prepare, smooth
+from sketchretrieval.render.raster import FAR, project, rasterise
 from sketchretrieval.sketch.frame import MARGIN, SIZE, frame
 
 FRONT, CORNER = views.orbit(2, 270, 0), views.orbit(2, 32, 28)
@@ -67,8 +70,44 @@ def test_a_soup_with_mixed_windings_draws_as_the_solid_does():
     assert (lines.draw(soup, CORNER) != lines.draw(model(solid), CORNER)).sum() < 10
 
 
+def test_a_single_triangle_seen_edge_on_is_a_line():
+    flat = prepare(Mesh(np.array([(0, 0, 0), (2, 0, 0), (0, 1, 0.0)]), np.array([[0, 1, 2]])))
+    assert lines.draw(flat, FRONT).sum(axis=1).max() == SIZE - 2 * MARGIN
+    assert not lines.hidden(flat, FRONT).any()
+
+
 def test_a_sheet_thinner_than_a_pixel_is_seen_edge_on():
     assert lines.draw(model(trimesh.creation.box((500, 300, 0.1))), FRONT).any(axis=0).sum() >= SIZE - 2 * MARGIN - 1
+
+
+def test_views_drawn_together_are_those_drawn_alone_even_with_a_shell_inside_out():
+    tube, box = trimesh.creation.annulus(0.5, 1, 3), trimesh.creation.box(bounds=[(1.2, 0, 0), (3, 1, 1)])
+    cameras = views.CAMERAS[views.KINDS >= views.RAISED][::5]
+    for _ in range(2):
+        both = model(tube + box)
+        alone = np.array([lines.draw(both, camera) for camera in cameras])
+        assert (lines.draw(both, cameras) != alone).sum(axis=(1, 2)).max() < 10
+        box.invert()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_pixel_sees_the_nearest_of_many_crossing_triangles(seed):
+    corners = np.random.default_rng(seed).uniform(-0.5, 0.5, (300, 3))
+    soup = smooth(corners, np.arange(300).reshape(-1, 3), np.eye(3, 4))
+    points = project(soup, CORNER, 256)
+    x, y, z = points[:, soup.faces].astype(float)
+    rows, columns = np.indices((256, 256))[:, ::5, ::5].reshape(2, -1)
+    shares = np.linalg.inv(np.stack([x, y, np.ones_like(x)], axis=1)) @ [columns, rows, np.ones_like(rows)]
+    depths = np.where(shares.min(axis=1) >= 0, (shares * z[..., None]).sum(axis=1), FAR).min(axis=0)
+    assert np.isclose(rasterise(soup, points, CORNER, 256).depth[rows, columns], depths, atol=0.05).mean() > 0.998
+
+
+@pytest.mark.parametrize("arm", [[(0, 0, 0), (1, 3, 1)], [(2, 0, 0), (4, 3, 1)], [(0, 0, 0), (6, 3, 1)]])
+def test_symmetry_spares_no_view_that_differs(arm):
+    part = model(trimesh.creation.box(bounds=[(0, -1, 0), (6, 0, 1)]) + trimesh.creation.box(bounds=arm))
+    cameras = views.CAMERAS[views.KINDS != views.SEE_THROUGH]
+    every = orientation.turned_maps(orientation.fields(canvases(lines.draw(part, cameras))))
+    assert (every @ distinct(part).maps[:, 0].T).max(axis=(1, 2)).min() > 0.95
 
 
 def test_hidden_lines_show_a_bore():

@@ -5,7 +5,7 @@ discs that leaves little of the ink hanging outside the region.
 """
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from sketchretrieval.render.distance import distance_to, halve
 from sketchretrieval.sketch.frame import SIZE
@@ -36,10 +36,10 @@ def closed(image: np.ndarray) -> np.ndarray:
 
 
 def _filled(ink: np.ndarray) -> np.ndarray:
-    spaces, _ = ndimage.label(~ink)
+    spaces, _ = scipy.ndimage.label(~ink)
     return spaces != spaces[0, 0]
 
 
 def _largest(region: np.ndarray) -> np.ndarray:
-    pieces, count = ndimage.label(region, np.ones((3, 3)))
+    pieces, count = scipy.ndimage.label(region, np.ones((3, 3)))
     return region if count < 2 else pieces == 1 + np.bincount(pieces.ravel())[1:].argmax()

@@ -9,8 +9,7 @@ leave a larger disc are cut, or every corner would be an end.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
+import scipy
 
 from sketchretrieval.methods.zhang.strength import stages
 
@@ -51,8 +50,10 @@ def _kruskal(cost: np.ndarray, critical: np.ndarray, width: int) -> Tree:
     here, there = inside[here], inside[here] + steps[step]
     lengths = (cost[here] + cost[there]) * np.where(step % 2, 2**0.5, 1)
     # A critical point's territory is the pixels that have no cheaper path to another.
-    grid = csr_matrix((lengths, (here, there)), (len(cost), len(cost)))
-    total, towards, owner = dijkstra(grid, False, critical, return_predecessors=True, min_only=True)
+    grid = scipy.sparse.csr_matrix((lengths, (here, there)), (len(cost), len(cost)))
+    total, towards, owner = scipy.sparse.csgraph.dijkstra(
+        grid, False, critical, return_predecessors=True, min_only=True
+    )
     crossing = np.flatnonzero(owner[here] != owner[there])
     here, there, lengths = here[crossing], there[crossing], lengths[crossing]
     order = np.argsort(total[here] + lengths + total[there], kind="stable")
@@ -60,7 +61,9 @@ def _kruskal(cost: np.ndarray, critical: np.ndarray, width: int) -> Tree:
     pairs = np.sort(np.searchsorted(critical, owner[borders]), axis=0)
     cheapest = np.unique(pairs[0] * len(critical) + pairs[1], return_index=True)[1]
     # Only the order of the weights matters to Kruskal's algorithm, so each edge weighs its row of `borders`, plus 1.
-    edges = minimum_spanning_tree(csr_matrix((cheapest + 1, tuple(pairs[:, cheapest])), (len(critical),) * 2))
+    edges = scipy.sparse.csgraph.minimum_spanning_tree(
+        scipy.sparse.csr_matrix((cheapest + 1, tuple(pairs[:, cheapest])), (len(critical),) * 2)
+    )
 
     tree: Tree = {pixel: [] for pixel in critical.tolist()}
     for one, other in borders.T[np.sort(edges.data).astype(int) - 1].tolist():
@@ -112,5 +115,5 @@ def _paths(tree: Tree, width: int) -> np.ndarray:
     place = {pixel: i for i, pixel in enumerate(tree)}
     others = [place[other] for pixel in tree for other in tree[pixel]]
     lengths = [1.0 if abs(pixel - other) in (1, width) else 2**0.5 for pixel in tree for other in tree[pixel]]
-    graph = csr_matrix((lengths, others, np.cumsum([0, *map(len, tree.values())])), (len(tree), len(tree)))
-    return dijkstra(graph, indices=[place[end] for end in _ends(tree)])
+    graph = scipy.sparse.csr_matrix((lengths, others, np.cumsum([0, *map(len, tree.values())])), (len(tree), len(tree)))
+    return scipy.sparse.csgraph.dijkstra(graph, indices=[place[end] for end in _ends(tree)])

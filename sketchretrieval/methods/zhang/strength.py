@@ -9,7 +9,7 @@ the nearest of four directions; diagonal ridges come out two pixels wide, and ar
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from sketchretrieval.render.distance import distance_to
 from sketchretrieval.sketch.thin import thin
@@ -38,7 +38,7 @@ def stages(regions: np.ndarray) -> Stages:
     """Every stage for (n, h, w) boolean regions that do not touch the border."""
     radius = distance_to(~regions)
     signed = radius - distance_to(regions) + ~regions
-    slope = np.hypot(*_gradient(ndimage.gaussian_filter(signed, (0, SIGMA, SIGMA), truncate=2.5)))
+    slope = np.hypot(*_gradient(scipy.ndimage.gaussian_filter(signed, (0, SIGMA, SIGMA), truncate=2.5)))
     u, v = _diffuse(*_gradient(np.where(regions, 1 - slope, np.float32(0))))
     inflow = np.stack([_inflow(u, v, y, x) for y, x in _ACROSS])
     strength = np.maximum(inflow.sum(axis=0), 0) * regions
@@ -87,7 +87,7 @@ def _suppress(strength: np.ndarray, inflow: np.ndarray) -> np.ndarray:
 def _critical(ridge: np.ndarray, slope: np.ndarray, radius: np.ndarray) -> np.ndarray:
     """Each piece's ends and its point of least slope, and the centre of each region's largest disc."""
     critical = ridge & (sum(_shifted(ridge, y, x).view(np.uint8) for y, x in _AROUND) <= 1)
-    pieces, _ = ndimage.label(ridge.reshape(-1, ridge.shape[-1]), np.ones((3, 3)))
+    pieces, _ = scipy.ndimage.label(ridge.reshape(-1, ridge.shape[-1]), np.ones((3, 3)))
     pixels = np.flatnonzero(ridge)
     pixels = pixels[np.argsort(slope.flat[pixels], kind="stable")]
     critical.flat[pixels[np.unique(pieces.flat[pixels], return_index=True)[1]]] = True

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from sketchretrieval.describe.descriptor import Subject
@@ -9,10 +8,10 @@ from sketchretrieval.render.distance import distance_to
 from sketchretrieval.render.model import prepare
 
 
-def test_the_distance_transform_is_exact():
-    images = np.random.default_rng(0).random((3, 64, 64)) < 0.01
-    expected = [ndimage.distance_transform_edt(~image) for image in images]
-    np.testing.assert_allclose(distance_to(images), expected, rtol=1e-6)
+def test_distances_stay_within_each_image_and_a_blank_one_is_far_from_everything():
+    images = np.zeros((2, 8, 8), bool)
+    images[0, 0, 0] = True
+    assert distance_to(images)[:, 3, 4].tolist() == [5, 8]
 
 
 def test_five_degrees_make_2592_views_on_a_path_that_never_jumps():
