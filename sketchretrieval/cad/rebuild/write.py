@@ -8,8 +8,8 @@ import Part
 from FreeCAD import Vector
 from Sketcher import Constraint
 
-from sketchretrieval.cad.aliases import DocumentObject
-from sketchretrieval.cad.pieces import matrix_of
+from sketchretrieval.cad.aliases import DocumentObject, Shape
+from sketchretrieval.cad.pieces import matrix_of, transformed
 from sketchretrieval.cad.rebuild import constraints
 from sketchretrieval.cad.rebuild.sizes import Sizes
 from sketchretrieval.cad.rebuild.steps import Blend, Holes, Prism, Ring, Row, Side, Sketched, Step, Turn
@@ -23,8 +23,10 @@ class Writer:
     With `sizes`, whatever moves with them is an expression in the properties of `holder`.
     """
 
-    def __init__(self, body: DocumentObject, sizes: Sizes = _UNSIZED, holder: DocumentObject = None) -> None:
-        self.body, self.sizes, self.holder = body, sizes, holder
+    def __init__(
+        self, body: DocumentObject, sizes: Sizes = _UNSIZED, holder: DocumentObject = None, refined: bool = True
+    ) -> None:
+        self.body, self.sizes, self.holder, self.refined = body, sizes, holder, refined
 
     def add(self, step: Step) -> DocumentObject:
         """Append `step`, and return its last feature. Holes and blends need the Body's tip to be up to date."""
@@ -44,7 +46,7 @@ class Writer:
         if self.body.Tip:
             self.body.Tip.Visibility = False
         self.body.addObject(feature)
-        for name, value in {"Label": label or feature.Label, "Refine": True, **settings}.items():
+        for name, value in {"Label": label or feature.Label, "Refine": self.refined, **settings}.items():
             setattr(feature, name, value)
         self.body.Tip = feature
         return feature
@@ -151,6 +153,13 @@ class Writer:
 
     def _datum(self, role: str) -> DocumentObject:
         return next(feature for feature in self.body.Origin.OriginFeatures if feature.Role == role)
+
+
+def solid_of(step: Prism | Turn) -> Shape:
+    """What a step of one profile adds or removes, as far as its length says."""
+    face = Part.Face(Part.Wire(Part.__sortEdges__([_curve(side).toShape() for side in step.loops[0]])))
+    solid = face.revolve(Vector(), Vector(0, 1, 0)) if isinstance(step, Turn) else face.extrude(Vector(0, 0, step.span))
+    return transformed(solid, step.frame)
 
 
 def _curve(side: Side) -> Any:

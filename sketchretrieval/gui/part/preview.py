@@ -14,6 +14,7 @@ from sketchretrieval.gui.sketching.canvas import draw_centred
 from sketchretrieval.gui.widgets import Keys, Qt, colours, em, position, tr
 from sketchretrieval.service.drawing import Drawing
 from sketchretrieval.service.requests.part import GetView, View
+from sketchretrieval.service.requests.resizing import GetResizedView
 from sketchretrieval.service.requests.searching import GetPicture, Tile
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Preview(QtWidgets.QWidget):
         self.overlay: Drawing = ()
         self.lit: Listed | None = None
         self._projection: np.ndarray | None = None
+        self._resized: dict[str, np.ndarray] | None = None
         self.image = image_of(tile.picture)
         self.spin = 0j  # Radians to the right, and down.
         self._grip = 0j
@@ -52,7 +54,13 @@ class Preview(QtWidgets.QWidget):
         self.spin = spin
         pixels = round(self._area().width() * self.devicePixelRatioF())
         picture = GetPicture(self._tile.part, self._tile.pose, pixels, (spin.real, spin.imag))
-        self._connection.latest(GetView(picture), done=self._show)
+        request = GetResizedView(picture, self._resized) if self._resized else GetView(picture)
+        self._connection.latest(request, done=self._show)
+
+    def reshape(self, arrays: dict[str, np.ndarray] | None) -> None:
+        """Show the part at another size or, with None, at its own."""
+        self._resized = arrays
+        self.turn(self.spin)
 
     def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
         self._grip = self.spin - self._angle(event)
@@ -72,10 +80,10 @@ class Preview(QtWidgets.QWidget):
         painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
         painter.setRenderHint(QtGui.QPainter.SmoothPixmapTransform)
         painter.drawImage(area, self.image)
-        if not self.spin:
+        if not self.spin and not self._resized:
             draw_centred(painter, area, self.overlay, MARK)
             mark_place(painter, area, None if self.lit else self._tile.pose.place)
-        if self.lit and self._projection is not None:
+        if self.lit and self._projection is not None and not self._resized:
             _light(painter, self.lit, self._projection * area.width(), area.topLeft())
         painter.end()
 

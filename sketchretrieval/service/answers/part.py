@@ -34,7 +34,7 @@ def features(engine: Engine, asked: GetFeatures) -> Features:
     rows = listed(part, asked.unsaved, library.limits)
     if not pose.place:
         return Features(tuple(rows))
-    projection, place = _projection(library.arrays(part), pose), np.reshape(pose.place, (2, 2))
+    projection, place = projection_of(library.arrays(part), pose), np.reshape(pose.place, (2, 2))
     fits = [_fit(row, projection, place) for row in rows]
     return Features(tuple(rows), int(np.argmax(fits)) if any(fits) else None)
 
@@ -42,10 +42,10 @@ def features(engine: Engine, asked: GetFeatures) -> Features:
 @answers(GetView)
 def view(engine: Engine, asked: GetView) -> View:
     of = asked.picture
-    return View(engine.answer(of), _projection(engine.library_of(of.part).arrays(of.part), of.pose, of.spin))
+    return View(engine.answer(of), projection_of(engine.library_of(of.part).arrays(of.part), of.pose, of.spin))
 
 
-def _projection(arrays: Arrays, pose: Pose, spin: tuple[float, float] = (0.0, 0.0)) -> np.ndarray:
+def projection_of(arrays: Arrays, pose: Pose, spin: tuple[float, float] = (0.0, 0.0)) -> np.ndarray:
     *ends, origin = shade.locate(arrays, pose, np.eye(4, 3), spin)
     return np.array([*(ends - origin), origin])
 

@@ -1,0 +1,156 @@
+"""Looking for the best history of a solid. Every plan is built and compared with the solid before it is given out."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import Part
+
+from sketchretrieval.cad import documents
+from sketchretrieval.cad.aliases import Shape
+from sketchretrieval.cad.pieces import transformed
+from sketchretrieval.cad.rebuild import blends, dimensioning, drafting
+from sketchretrieval.cad.rebuild.peeling import Peeling, Style, Tool, needed
+from sketchretrieval.cad.rebuild.plan import Plan, baked, build, is_same
+from sketchretrieval.cad.rebuild.sizes import Sizes
+from sketchretrieval.cad.rebuild.skin import Skin
+from sketchretrieval.cad.rebuild.steps import Holes, Step
+from sketchretrieval.cad.rebuild.write import solid_of
+from sketchretrieval.errors import InputError
+
+log = logging.getLogger(__name__)
+
+SECONDS = 9.0  # Of processor time, after which no new attempt is begun.
+_POLISH = 0.5  # Seconds for which a history that was found is shortened.
+_STEPS = 60  # Nobody would be glad of more.
+_STYLES = (Style(1, 3, 4), Style(2, 3, 20), Style(3, 0, 4), Style(0.6, 1, 10))
+_KERNEL = (InputError, Part.OCCError, RuntimeError, ValueError)
+
+
+class _Draft(NamedTuple):
+    steps: list[Step]
+    peeling: Peeling
+
+
+def plan_of(solid: Shape) -> Plan | None:
+    """Wholly native if that can be had, or else holes and pockets in an imported shape; None if not even that."""
+    deadline = time.process_time() + SECONDS
+    frame = dimensioning.body_frame(solid)
+    shape = transformed(solid, np.linalg.inv(frame))
+    skin = Skin(shape)
+    whole = Peeling(skin)
+    for draft in _drafts(skin, whole, deadline):
+        drafting.label(draft.steps)
+        sizes = dimensioning.dimensioned(shape, skin, draft.steps)
+        plan = Plan(frame, draft.steps, sizes, dimensioning.drive(draft.steps, sizes))
+        made = _made(plan)
+        if made and not made.isValid() and time.process_time() < deadline:
+            made = _made(plan := replace(plan, refined=False))
+        if made and is_same(made, solid):
+            return plan
+        log.debug(
+            "%d steps make %s",
+            len(plan.steps),
+            made and (made.Volume / solid.Volume, made.Area / solid.Area, made.isValid()),
+        )
+        if made and time.process_time() < deadline:
+            _learn(draft.peeling, shape, transformed(made, np.linalg.inv(frame)))
+    plan = _partial(shape, whole, frame)
+    return plan if plan and (made := _made(plan)) and is_same(made, solid) else None
+
+
+def _drafts(skin: Skin, whole: Peeling, deadline: float) -> Iterator[_Draft]:
+    """Histories that agree with all that is known of the solid, the most promising first."""
+    ways = []
+    for kinds in [*blends.choices(skin), {}]:
+        rest = skin.without({number: size for number, (_, size) in kinds.items()})
+        unswept = [
+            p
+            for p, area in zip(skin.solid.patches, rest.areas, strict=True)
+            if area and p.surface in ("extrusion", "revolution", "other")
+        ]
+        if not unswept:
+            ways.append((rest, blends.steps(skin, kinds)))
+    peelings: dict[int, Peeling] = {}
+    for styles in (_STYLES, _STYLES[1:], _STYLES[2:], _STYLES[::-1]):
+        for number, (rest, last) in enumerate(ways):
+            if time.process_time() > deadline:
+                return
+            peeling = peelings[number] = peelings.get(number) or (Peeling(rest) if last else whole)
+            if steps := _shortest(peeling, styles, deadline):
+                yield _Draft([*steps, *last], peeling)
+
+
+def _shortest(peeling: Peeling, styles: tuple[Style, ...], deadline: float) -> list[Step]:
+    best: list[Step] = []
+    most, enough = 150, time.process_time() + _POLISH
+    for style in styles:
+        cuts: list[Tool] = []
+        for _ in range(2):
+            tools = peeling.peel(style, deadline, most, cuts)
+            log.debug("%s: %d tools, %s", style, len(tools), peeling.done)
+            if not peeling.done:
+                break
+            cuts = needed(tools, peeling.material)
+            steps: list[Step] = [*drafting.drafted(cuts)]
+            if len(steps) <= _STEPS and (not best or _cost(steps) < _cost(best)):
+                best, most = steps, len(tools) + 5
+            if best and (len(best) < 3 or time.process_time() > enough):
+                return best
+        if not best and time.process_time() > enough:
+            break
+    return best
+
+
+def _cost(steps: list[Step]) -> float:
+    """Features count most, and then the sides of their profiles."""
+    return sum(8 + sum(map(len, getattr(step, "loops", ()))) - 3 * isinstance(step, Holes) for step in steps)
+
+
+def _made(plan: Plan) -> Shape:
+    """None if a feature fails."""
+    try:
+        with documents.scratch() as document:
+            return build(plan, document, {}).Shape
+    except _KERNEL as error:
+        log.debug("%d steps fail: %s", len(plan.steps), error)
+        return None
+
+
+def _learn(peeling: Peeling, shape: Shape, made: Shape) -> None:
+    """Give `peeling` points where `made` differs from `shape`, for it had none there."""
+    if peeling.skin.ignored.any() or not made.isValid():
+        return
+    with suppress(*_KERNEL):
+        for first, second, material in ((shape, made, True), (made, shape, False)):
+            for piece in first.cut(second).Solids[:20]:
+                if piece.Volume > peeling.skin.depth * piece.Area:
+                    spots = Skin(piece).scattered(30)
+                    points = spots.points - spots.normals * peeling.skin.depth
+                    peeling.learn(points, np.full(len(points), material))
+
+
+def _partial(shape: Shape, peeling: Peeling, frame: np.ndarray) -> Plan | None:
+    """The holes, pockets and bosses that come off cleanly, and what is left under them."""
+    deadline = time.process_time() + 3
+    tools = [tool for tool in peeling.peel(_STYLES[0], deadline - 2) if tool.closed and tool.shares.max() > 0.99]
+    base, kept = shape, list[Tool]()
+    for tool in tools:
+        if time.process_time() > deadline:
+            break
+        with suppress(*_KERNEL):
+            solid = solid_of(drafting.swept(tool))
+            rest = (base.cut(solid) if tool.adds else base.fuse(solid)).removeSplitter()
+            exact = abs(abs(rest.Volume - base.Volume) / solid.Volume - 1) < 1e-3
+            if exact and len(rest.Solids) == 1 and len(rest.Faces) < len(base.Faces):
+                base, kept = rest.Solids[0], [*kept, tool]
+    if not kept:
+        return None
+    steps: list[Step] = [*drafting.drafted(kept)]
+    drafting.label(steps)
+    dimensions = dimensioning.drive(steps, Sizes())
+    return Plan(frame, steps, Sizes(), dimensions, baked(base), len(base.Faces) / len(shape.Faces))
