@@ -11,6 +11,7 @@ from sketchretrieval.errors import InputError
 from sketchretrieval.gui.part.features import FeatureList
 from sketchretrieval.gui.part.preview import Preview
 from sketchretrieval.gui.placing import inserting
+from sketchretrieval.gui.resizing.fields import DimensionFields
 from sketchretrieval.gui.results.actions import Actions, InsertButton
 from sketchretrieval.gui.session import Session
 from sketchretrieval.gui.units import size_text, volume_text
@@ -38,12 +39,13 @@ class DetailsPage(QtWidgets.QWidget):
             tr("Draw over"), partial(actions.trace, tile), tr("Put this view on the canvas, to change it")
         )
         self.facts = {name: label(text) for name, text in _facts(tile).items() if text}
+        self.dimensions = DimensionFields(session.connection, tile.part)
         self.features = FeatureList(tile.part, session.say)
         self.users = QtWidgets.QListWidget(accessibleName=tr("Used in"))
         self.users.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
         self._used_in = box(column(label(tr("Used in"), bold=True), self.users))
         self.source = button(tr("Open source file"), partial(inserting.open_source, tile.part, session.say))
-        self.insert = InsertButton(partial(actions.insert, tile))
+        self.insert = InsertButton(partial(self._insert, actions))
 
         form = QtWidgets.QFormLayout()
         form.setVerticalSpacing(em(self, 0.1))
@@ -53,7 +55,9 @@ class DetailsPage(QtWidgets.QWidget):
             value.setToolTip(tip(value.text()))
             value.setTextInteractionFlags(Qt.TextSelectableByMouse)
             form.addRow(name, value)
-        body = column(self.preview, row((self.overlay, 1), self.trace), self.features, form, self._used_in, None)
+        body = column(
+            self.preview, row((self.overlay, 1), self.trace), self.dimensions, self.features, form, self._used_in, None
+        )
         body.setSpacing(em(self, 0.7))
         self.setLayout(
             column(row(self.back, (self.title, 1)), (Scrolling(body), 1), row(self.source, (self.insert, 1)))
@@ -62,11 +66,20 @@ class DetailsPage(QtWidgets.QWidget):
         self._used_in.hide()
 
         self.overlay.clicked.connect(lambda: self._decorate())
+        self.dimensions.resized.connect(self.preview.reshape)
         self.features.lit_changed.connect(self._decorate)
         self.users.itemActivated.connect(lambda item: self._open(self._details.used_in[self.users.row(item)]))
         Keys(self.preview, {"Return": self.insert.click})
         session.connection.call(GetDetails(tile, drawing), done=self._show_details)
         self._list_features()
+
+    def _insert(self, actions: Actions, mode: str | None) -> None:
+        try:
+            changes = self.dimensions.hand_over()
+        except InputError as error:
+            self._session.say(str(error))
+        else:
+            actions.insert(self.tile, mode, **{"dimensions": changes} if changes else {})
 
     def _list_features(self) -> None:
         part, unsaved = self.tile.part, None
