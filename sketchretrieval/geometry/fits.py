@@ -69,7 +69,7 @@ def _ways(site: Site, mates: np.ndarray) -> Iterator[Way]:
 def _between(mates: np.ndarray, name: str, low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
     sizes = np.ascontiguousarray(mates[name])
     rows = np.flatnonzero((sizes >= max(low, 1e-3)) & (sizes <= high))
-    return rows, mates[rows]
+    return rows, mates.take(rows)
 
 
 def _shanks(site: Site, index: int, mates: np.ndarray) -> Way:
@@ -157,7 +157,7 @@ def _pin_lengths(depth: float, m: np.ndarray) -> np.ndarray:
     return (1 - 0.04 * np.log(m["length"].clip(0.1) / best) ** 2).clip(0.5) * (m["length"] > 0.8 * m["shank"])
 
 
-def _is_washer(m: np.ndarray) -> np.ndarray:
+def is_washer(m: np.ndarray) -> np.ndarray:
     """Thinner than its wall is wide, which bearings and bushes are not."""
     return m["length"] < 0.38 * (np.where(m["shank"] > 0, m["shank"], m["outer"]) - m["bore"])
 
@@ -174,7 +174,7 @@ def _seated(site: Site, index: int, mates: np.ndarray) -> Way:
     depth, width = max(step.bottom - step.top, 0.1), m["reach"].clip(0.1)
     other = (0.94 if step.diameter > 9.5 else 0.85) - 0.05 * np.abs(np.log(width / depth)).clip(0, 1)
     score = np.where(np.abs(width - depth) < 0.15, 1.02, other) - 0.1 * np.abs(m["shank"] - step.diameter)
-    score *= np.where(_is_washer(m), 0.5, 1) * (m["through"] > 0) * (m["sleeve"] > 0.55) * _whole(m)
+    score *= np.where(is_washer(m), 0.5, 1) * (m["through"] > 0) * (m["sleeve"] > 0.55) * _whole(m)
     score *= np.where(m["outer"] > 1.05 * m["shank"], 0.99, 1) * (1 if index == site.chosen else 0.8)
 
     def reason(i: int) -> str:
@@ -189,7 +189,7 @@ def _on_rim(step: Step, mates: np.ndarray) -> Way:
     rows, m = _between(mates, "bore", step.diameter / 1.35, step.diameter * 1.35)
     nut = threads.suit(m["bore"], step.diameter)
     near = 1 - np.abs(np.log(m["bore"] / step.diameter))
-    score = np.select([m["sides"] > 0, _is_washer(m)], [0.55 * np.where(nut.nominal, 0.9, nut.clear), 0.5 * near], 0)
+    score = np.select([m["sides"] > 0, is_washer(m)], [0.55 * np.where(nut.nominal, 0.9, nut.clear), 0.5 * near], 0)
     score *= (m["through"] > 0) & (m["outer"] > 1.1 * step.diameter) & (m["outer"] < 6 * step.diameter)
     return Way("rim", rows, score, lambda i: f"Ø{mm(m['bore'][i])} bore on the rim of Ø{mm(step.diameter)}")
 
@@ -199,10 +199,10 @@ def _on_shaft(site: Site, mates: np.ndarray) -> Way:
     shaft = site.steps[0]
     rows, m = _between(mates, "bore", shaft.diameter * 0.75, shaft.diameter * 1.2)
     play, nut = m["bore"] - shaft.diameter, (m["sides"] > 0) & (m["outer"] < 2.6 * shaft.diameter)
-    cores = np.array([threads.suit(np.array([shaft.diameter]), bore).tapped[0] for bore in np.unique(m["bore"][nut])])
-    tapped = nut & np.isin(m["bore"], np.unique(m["bore"][nut])[cores.astype(bool)])
+    stout = m["flats"] > (1.43 if shaft.diameter > 4 else 1.7) * shaft.diameter  # Not the nut of the size below.
+    tapped = stout & threads.suit(np.full(len(m), shaft.diameter), m["bore"]).tapped
     snug = (play > -0.03) & (play < 0.2 + 0.01 * shaft.diameter)
-    kinds = [nut & (snug | tapped), _is_washer(m) & (play > -0.03), snug]
+    kinds = [nut & (snug | tapped), is_washer(m) & (play > -0.03), snug]
     score = np.select(kinds, [1, 0.85, 0.8] if site.threaded else [0.85, 0.65, 1], 0.4 * (play > 0))
     score = score * (1 - 0.3 * np.abs(play) / shaft.diameter) * _whole(m) * np.where(m["offset"] < 0.1, 1, 0.7)
     score *= np.where((m["through"] > 0) & (m["through"] < 0.97 * m["bore"]), 0.9, 1)

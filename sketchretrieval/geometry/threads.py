@@ -53,7 +53,7 @@ class Suit(NamedTuple):
     drilled: np.ndarray  # And is exactly its tap drill.
 
 
-def suit(shanks: np.ndarray, hole: float) -> Suit:
+def suit(shanks: np.ndarray, hole: float | np.ndarray) -> Suit:
     """A modelled thread may be a little under its size."""
     sizes = _SIZES[np.searchsorted((_SIZES[1:, 0] + _SIZES[:-1, 0]) / 2, shanks)].T
     known = (shanks > 0.96 * sizes[0]) & (shanks < sizes[0] + _EXACT)
@@ -62,7 +62,7 @@ def suit(shanks: np.ndarray, hole: float) -> Suit:
     other = np.where((ratio > 0.999) & (ratio < 1.3), 0.9 - 0.6 * np.abs(ratio - 1.09), 0)
     metric = np.abs(full * 10 - np.rint(full * 10)) + (np.rint(full * 10) % 5 != 0) * (full > 2) < 1e-6
     standard = [np.abs(size - hole) < _EXACT for size in (normal, close, loose)]
-    clear = np.select(standard, [1.0, 0.97, 0.93], other) * np.where(metric, 1, 0.96)
+    clear = np.select(standard, [1.0, 0.97, 0.91], other) * np.where(metric, 1, 0.96)
     nominal = (np.abs(shanks - hole) < _EXACT) | (np.abs(full - hole) < _EXACT)
     tapped = (hole > full - 1.23 * pitch - _EXACT) & (hole < full - pitch + 0.11)
     return Suit(clear, nominal, tapped, np.abs(drill - hole) < _EXACT)

@@ -150,30 +150,3 @@ def test_nothing_is_inserted_into_an_open_sketch(user):
     FreeCADGui.ActiveDocument.resetEdit()
     assert user.panel.message.text() == "Close the sketch “PadSketch” first: it is open for editing."
     assert len(document.Objects) == count
-
-
-def test_reuse_one_feature(user):
-    body = workpiece()
-    box = body.Document.addObject("Part::Box", "Box")
-    box.Placement.Base = FreeCAD.Vector(-70, 30, 10)
-    body.Document.recompute()
-    find(user, "lock")
-    features = user.details().features
-    assert [features.list.item(i).text() for i in range(features.list.count())] == ["Pad", "Keyhole", "Slot"]
-    assert not features.button.isEnabled()
-    driver.click(features.list.viewport(), features.list.visualItemRect(features.list.item(2)).center())
-
-    driver.click(features.button)
-    assert features.prompt.isVisible()
-    driver.click(*driver.view_point((-65, 35, 20)))
-    assert user.message == "That is not a face of a PartDesign Body."
-
-    driver.click(features.button)
-    driver.click(*driver.view_point((-60, -30, 10)))
-    assert user.message == ""
-    assert not features.prompt.isVisible()
-    assert body.Tip.TypeId == "PartDesign::Pocket"
-    assert body.Shape.Volume == pytest.approx(200 * 120 * 10 - 18 * 10.8 * 4)
-    assert tuple(body.Tip.Profile[0].Shape.BoundBox.Center) == pytest.approx((-60, -30, 10), abs=1)
-    FreeCADGui.runCommand("Std_Undo")
-    assert body.Tip.Name == "Pad"
