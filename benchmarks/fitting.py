@@ -181,9 +181,7 @@ def main() -> None:
         turns = np.linspace(0, math.tau, 4 + number % 9)
         timed("search", library.search, sr.Sketch([np.column_stack([np.cos(turns), np.sin(turns)])]))
         if not matches or not re.search(case.right, matches[0].part.file, re.IGNORECASE):
-            print(
-                f"{number} {kind.__name__}, {site.name}: offered {matches and (matches[0].part.name, matches[0].reason)}"
-            )
+            print(f"{number} {kind.__name__}, {site.name}: offered {[match.part.name for match in matches[:1]]}")
         else:
             counts["right"] += 1
             inserted = timed("insert", sr.insert, matches[0].part, host.Document, "shape", target=(host, element))
@@ -191,9 +189,7 @@ def main() -> None:
                 print(f"{number} {kind.__name__}, {site.name}: {matches[0].part.name} {problem}")
             counts["seated"] += not problem
         FreeCAD.closeDocument(host.Document.Name)
-    print(
-        f"{arguments.sites} sites: first offer right for {counts['right']}, of which {counts['seated']} go in touching and clear"
-    )
+    print(f"{arguments.sites} sites: {counts['right']} right first offers, {counts['seated']} of them seated")
     for name, seconds in times.items():
         print(f"{name}: median {1000 * np.median(seconds):.1f} ms, p95 {1000 * np.percentile(seconds, 95):.1f} ms")
 

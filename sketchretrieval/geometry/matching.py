@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from sketchretrieval.geometry.site import Site
 
@@ -59,6 +59,6 @@ def _laid(holes: np.ndarray, size: float, mates: np.ndarray) -> tuple[np.ndarray
     turn = np.exp(1j * np.angle(chords[pair] * (points[:, 1] - points[:, 0]).conj()))
     middle = starts[pair] + chords[pair] / 2 - turn * points[:, :2].mean(axis=1)
     laid = middle[:, None] + turn[:, None] * points[:, 2 : int(mates["count"][part, slot].max(initial=2))]
-    tree = KDTree(np.column_stack([holes.real, holes.imag]))
+    tree = scipy.spatial.KDTree(np.column_stack([holes.real, holes.imag]))
     good = (tree.query(np.stack([laid.real, laid.imag], axis=-1), distance_upper_bound=PLAY)[0] < PLAY).all(axis=1)
     return part[good], slot[good], middle[good], turn[good]

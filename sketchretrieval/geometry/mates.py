@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from sketchretrieval.geometry import triangles
 from sketchretrieval.geometry.rims import Rims, rims_of
@@ -158,7 +158,9 @@ def _bore(turned: Turned, row: np.ndarray) -> None:
 
 def _patterns(mesh: Mesh, holes: Rims, drills: np.ndarray, row: np.ndarray) -> list[np.ndarray]:
     """Equal holes in one plane. Of two with as many, that with a boss is the face to mount by."""
-    stacked = np.triu(cdist(holes.centres, holes.centres) < 0.05, 1).any(axis=1)  # As the rings of a bearing are.
+    stacked = np.triu(scipy.spatial.distance.cdist(holes.centres, holes.centres) < 0.05, 1).any(
+        axis=1
+    )  # As the rings of a bearing are.
     groups, left = [], np.flatnonzero(~stacked)
     while len(left) > 1 and len(groups) < 12:
         normal = holes.normals[left[0]]

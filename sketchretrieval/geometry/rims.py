@@ -6,9 +6,7 @@ They come from triangles, so that a solid and a mesh file are measured alike.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import cdist
+import scipy
 
 from sketchretrieval.geometry import triangles
 from sketchretrieval.parts import Mesh
@@ -42,7 +40,7 @@ class Rims(NamedTuple):
         ways = self.normals * np.sign(self.normals @ (0.31, 0.57, 0.76))[:, None]
         centres = self.centres - self.centres[0]
         lines = np.hstack([20 * ways, centres - _dot(centres, ways)[:, None] * ways])
-        return (cdist(lines, lines) < 0.05).argmax(axis=1)
+        return (scipy.spatial.distance.cdist(lines, lines) < 0.05).argmax(axis=1)
 
     def narrowest(self) -> np.ndarray:
         """For each, the smallest round hole on its axis: the bore under a counterbore."""
@@ -118,8 +116,10 @@ def _twins(keys: np.ndarray) -> np.ndarray:
 
 
 def _components(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
-    graph = coo_array((np.ones(len(first)), (first.astype(np.int32), second.astype(np.int32))), shape=(count, count))
-    return connected_components(graph, directed=False)[1].astype(np.int64)
+    graph = scipy.sparse.coo_array(
+        (np.ones(len(first)), (first.astype(np.int32), second.astype(np.int32))), shape=(count, count)
+    )
+    return scipy.sparse.csgraph.connected_components(graph, directed=False)[1].astype(np.int64)
 
 
 def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
 from sketchretrieval.geometry import fits, matching, threads, triangles
 from sketchretrieval.geometry.mates import Mates, is_screw
@@ -144,7 +144,7 @@ def _clear(host: Turned, part: Turned, places: list[np.ndarray]) -> list[np.ndar
     if not len(corners):
         return places
     shares = np.random.default_rng(0).dirichlet(np.ones(3), max(4, 20_000 // len(corners)))
-    points, planes = (shares @ corners).reshape(-1, 3), ConvexHull(part.mesh.vertices).equations
+    points, planes = (shares @ corners).reshape(-1, 3), scipy.spatial.ConvexHull(part.mesh.vertices).equations
     points = points[(points[:, 2] > CLOSE) & (points[:, 2] < part.heights.max())]
 
     def is_clear(place: np.ndarray) -> bool:

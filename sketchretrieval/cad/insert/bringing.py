@@ -1,6 +1,6 @@
 """Bringing a part's geometry into a document in one undo step: as a copy, or as the original of instances."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 import FreeCAD
@@ -11,10 +11,11 @@ from sketchretrieval.cad.insert import history, instances, joints, labels, linki
 from sketchretrieval.cad.insert.placing import Place, Placer
 from sketchretrieval.cad.measure import layout
 from sketchretrieval.cad.pieces import Piece
+from sketchretrieval.cad.rebuild.editable import Editable
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Part
 
-MODES = ("copy", "link", "shape")
+MODES = ("copy", "editable", "link", "shape")
 VIEW = "Gui::View3DInventor"
 
 Result = TypeVar("Result")
@@ -33,11 +34,16 @@ class Order:
         container: DocumentObject = None,
         as_body: bool = False,
         notify: Callable[[str], None] | None = None,
+        dimensions: Mapping[str, float] | None = None,
+        progress: Callable[[float], None] | None = None,
     ) -> None:
         if mode not in MODES:
             raise InputError(f"the mode is one of {', '.join(MODES)}, not {mode!r}")
         self.part, self.mode, self.as_body, self.notify = part, mode, as_body, notify or documents.warn
         self.pieces = source.shown(part)
+        self.editable = Editable(part, self.pieces, dimensions, progress) if dimensions or mode == "editable" else None
+        if self.editable:
+            self.mode, self.pieces = "editable", self.editable.pieces
         self.document = document or (target and target[0].Document) or FreeCAD.ActiveDocument or FreeCAD.newDocument()
         self.container = container or _active_container(self.document) or _assembly_around(target)
 
@@ -107,6 +113,12 @@ class Order:
                 obj.Placement = move * obj.Placement
             return named(obj)
 
+        if self.editable:
+            with self.editable.adder(self.document, move) as add:
+                result = self._commit(title, lambda: named(add()))
+            if self.editable.note:
+                self.notify(self.editable.note)
+            return result
         if self.mode == "copy" and source.is_native(part):
             try:
                 with history.staged(part, self.pieces, move) as (root, frozen):

@@ -1,6 +1,6 @@
 """One instance of a part in every hole, pocket or shaft that is like a chosen one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 import Part as Kernel
@@ -27,12 +27,13 @@ def fill(
     flip: bool = False,
     container: DocumentObject = None,
     notify: Callable[[str], None] | None = None,
+    dimensions: Mapping[str, float] | None = None,
 ) -> list[DocumentObject]:
     """Put a link to `part` in the hole at `target` and in every free one like it on that body, in one undo step.
 
     A face stands for those of its holes that the part fits best. The other arguments are those of `insert`.
     """
-    order = Order(part, document, mode, target=target, container=container, notify=notify)
+    order = Order(part, document, mode, target=target, container=container, notify=notify, dimensions=dimensions)
     placer = order.placer()
     found = places(placer, Spot(target, flip=flip))
     order.warn_of(found)

@@ -1,6 +1,6 @@
 """Putting an indexed part into a document, as native objects and in one undo step."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import FreeCAD
 
@@ -26,19 +26,35 @@ def insert(
     container: DocumentObject = None,
     as_body: bool = False,
     notify: Callable[[str], None] | None = None,
+    dimensions: Mapping[str, float] | None = None,
+    progress: Callable[[float], None] | None = None,
 ) -> DocumentObject:
     """Insert `part` into `document` (the active one, or a new one) and return its top object.
 
     "copy" brings the whole history, "link" makes an `App::Link` to the source, and "shape" one plain solid, which
-    `as_body` makes the base of a new Body. `target` is a selection, as an object and a subname: the part goes into
-    that hole or pocket, onto that shaft, or onto that face with its holes lined up. `flip` turns it end for end, and
-    `turn` by so many steps about the axis. Otherwise it goes to the point `at`, or beside what exists.
+    `as_body` makes the base of a new Body. "editable" makes a Body of native features from a solid that has no
+    history, and is taken by itself when `dimensions` (see `sr.dimensions`) are given. `progress` is called often with
+    the share done, and cancels by raising.
+
+    `target` is a selection, as an object and a subname: the part goes into that hole or pocket, onto that shaft, or
+    onto that face with its holes lined up. `flip` turns it end for end, and `turn` by so many steps about the axis.
+    Otherwise it goes to the point `at`, or beside what exists.
 
     It joins `container`, by default the active Part or Assembly. In an Assembly it is a link to the document's one
     copy of the part, with a joint to what it rests on. `notify` (by default the report view) is told when the part
     does not fit, and why a history could not be used. After an `InputError` the document is as it was.
     """
-    order = Order(part, document, mode, target=target, container=container, as_body=as_body, notify=notify)
+    order = Order(
+        part,
+        document,
+        mode,
+        target=target,
+        container=container,
+        as_body=as_body,
+        notify=notify,
+        dimensions=dimensions,
+        progress=progress,
+    )
     placer = order.placer()
     place = placer.place(Spot(target, at, flip, turn))
     order.warn_of([place])

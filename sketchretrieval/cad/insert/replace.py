@@ -1,6 +1,6 @@
 """Swapping inserted parts for another size or another part, in their places and with their joints."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import FreeCAD
 
@@ -18,7 +18,12 @@ from sketchretrieval.parts import Part
 
 
 def replace(
-    objects: Sequence[DocumentObject], part: Part, mode: str = "copy", *, notify: Callable[[str], None] | None = None
+    objects: Sequence[DocumentObject],
+    part: Part,
+    mode: str = "copy",
+    *,
+    notify: Callable[[str], None] | None = None,
+    dimensions: Mapping[str, float] | None = None,
 ) -> list[DocumentObject]:
     """Make each of `objects` an instance of `part`, in one undo step, and return them in the same order.
 
@@ -26,7 +31,7 @@ def replace(
     """
     if not objects:
         return []
-    order = Order(part, objects[0].Document, mode, notify=notify)
+    order = Order(part, objects[0].Document, mode, notify=notify, dimensions=dimensions)
     found = places(order.placer(objects), objects)
     order.warn_of(found)
     return swap(order, objects, found)

@@ -3,7 +3,7 @@
 import pickle
 import random
 
-import FreeCAD
+import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 import Mesh
 import numpy as np
 import Part
