@@ -20,6 +20,7 @@ _RADII = 1500  # And at no more than so many.
 class Seat(NamedTuple):
     """Where a part comes to rest."""
 
+    site: Site
     move: np.ndarray  # 4 x 4, from where its source has it.
     contact: np.ndarray  # The frame, on the site's axis, at the level where it rests.
     misfit: str = ""  # Why it does not fit, if it does not.
@@ -45,7 +46,7 @@ def seat(survey: Survey, part: Mates, flip: bool = False, turn: int = 0) -> Seat
     height, level = _rest(survey, end, row, role)
     angle = turn * math.tau / (site.sides or 4)
     move = survey.host.frame @ shift(height, angle) @ np.linalg.inv(end.frame)
-    return Seat(move, survey.host.frame @ shift(level), _misfit(site, row, fit), bool(fit))
+    return Seat(site, move, survey.host.frame @ shift(level), _misfit(site, row, fit), bool(fit))
 
 
 def foot(mesh: Mesh) -> tuple[np.ndarray, np.ndarray]:
@@ -135,7 +136,7 @@ def _on_pattern(survey: Survey, part: Mates, flip: bool, turn: int) -> Seat:
     places = [shift(0, np.angle(laid.turn[way]), at.real, at.imag) for way, at in zip(ways, middles, strict=False)]
     places = _clear(survey.host, Turned(part.turned.mesh, np.linalg.inv(part.turned.frame) @ face), places) or places
     contact = survey.host.frame @ places[turn % len(places)]
-    return Seat(contact @ np.linalg.inv(face), contact)
+    return Seat(survey.site, contact @ np.linalg.inv(face), contact)
 
 
 def _clear(host: Turned, part: Turned, places: list[np.ndarray]) -> list[np.ndarray]:

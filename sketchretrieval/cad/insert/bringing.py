@@ -50,6 +50,11 @@ class Order:
     def placer(self, without: Sequence[DocumentObject] = ()) -> Placer:
         return Placer(layout.exact_mesh(self.pieces), self.document, without)
 
+    def watch(self, progress: Callable[[float], None]) -> None:
+        """Report the rest of the work to another function."""
+        if self.editable:
+            self.editable.progress = progress
+
     def warn_of(self, places: Sequence[Place]) -> None:
         for misfit in dict.fromkeys(place.misfit for place in places if place.misfit):
             self.notify(f"“{self.part.name}” does not fit there: {misfit}.")

@@ -7,7 +7,8 @@ import Part as Kernel
 
 from sketchretrieval.cad.aliases import Document, DocumentObject, Shape, Target
 from sketchretrieval.cad.insert.bringing import Order
-from sketchretrieval.cad.insert.placing import Place, Placer, Spot
+from sketchretrieval.cad.insert.placing import Place, Placer
+from sketchretrieval.cad.insert.spot import Spot
 from sketchretrieval.cad.measure import layout
 from sketchretrieval.cad.measure.sites import circle_of
 from sketchretrieval.cad.pieces import corners_of, matrix_of

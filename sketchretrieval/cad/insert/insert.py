@@ -8,7 +8,8 @@ from sketchretrieval.cad import documents, source
 from sketchretrieval.cad.aliases import Document, DocumentObject, Target
 from sketchretrieval.cad.insert import joints
 from sketchretrieval.cad.insert.bringing import MODES, Order, plain_adder, views_of
-from sketchretrieval.cad.insert.placing import Place, Placer, Spot
+from sketchretrieval.cad.insert.placing import Place, Placer
+from sketchretrieval.cad.insert.spot import Spot
 from sketchretrieval.parts import Part
 
 __all__ = ["MODES", "insert", "open_source", "put"]

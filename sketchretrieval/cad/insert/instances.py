@@ -8,7 +8,7 @@ import numpy as np
 from sketchretrieval.cad import live, source
 from sketchretrieval.cad.aliases import Document, DocumentObject
 from sketchretrieval.cad.insert import labels
-from sketchretrieval.cad.insert.placing import Spot
+from sketchretrieval.cad.insert.spot import Spot
 from sketchretrieval.cad.measure import layout
 from sketchretrieval.cad.pieces import Piece, mesh_of
 from sketchretrieval.parts import Part

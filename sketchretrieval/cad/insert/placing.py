@@ -1,6 +1,6 @@
 """Where an inserted part goes: into a site, onto a face, at a point, or beside what exists."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,32 +11,27 @@ from FreeCAD import Rotation, Vector
 
 from sketchretrieval.cad import live
 from sketchretrieval.cad.aliases import Document, DocumentObject, Placement, Target
+from sketchretrieval.cad.insert.spot import Spot
 from sketchretrieval.cad.measure import layout
 from sketchretrieval.cad.measure.layout import frame_of
 from sketchretrieval.cad.measure.sites import Surveyor, plane_normal
 from sketchretrieval.cad.pieces import corners_of
 from sketchretrieval.geometry import mates, seating, triangles
+from sketchretrieval.geometry.site import Site
 from sketchretrieval.parts import Mesh
 
 _GAP = 0.2  # Beside what exists, as a share of the part's largest side.
 
 
-class Spot(NamedTuple):
-    """Where a part is wanted: on a face or edge, at a point, both, or (with neither) beside what exists."""
-
-    target: Target | None = None
-    at: Sequence[float] | None = None
-    flip: bool = False  # End for end.
-    turn: int = 0  # Steps about the axis.
-
-
 class Place(NamedTuple):
-    """Where it then goes."""
+    """Where a part goes."""
 
     move: Placement = None  # From where its source has it to global coordinates; None if it stays there.
     spot: Spot = Spot()
     contact: Placement = None  # If it rests on something, the global frame at which it does.
     misfit: str = ""  # Why it does not fit there, if it does not.
+    fits: bool = False  # Whether it was made for such a site.
+    site: Site | None = None
 
 
 class Placer:
@@ -59,7 +54,7 @@ class Placer:
         element = layout.selected(*spot.target) if spot.target else None
         normal = plane_normal(element) if isinstance(element, Part.Face) else None
         if spot.target and (seat := self._seat(spot.target, spot, flat=bool(normal))):
-            return Place(placement_of(seat.move), spot, placement_of(seat.contact), seat.misfit)
+            return Place(placement_of(seat.move), spot, placement_of(seat.contact), seat.misfit, seat.fits, seat.site)
         if element and normal:
             middle = element.Placement.Base if element.isInfinite() else element.CenterOfMass  # A datum has none.
             point = middle if spot.at is None else Vector(*spot.at).projectToPlane(middle, normal)
@@ -109,4 +104,4 @@ def _occupied(document: Document) -> np.ndarray | None:
     return corners_of(box) if box.isValid() else None
 
 
-__all__ = ["Place", "Placer", "Spot", "frame_of", "placement_of", "plane_normal"]
+__all__ = ["Place", "Placer", "frame_of", "placement_of", "plane_normal"]

@@ -1,56 +1,88 @@
-"""Inserting from the window: where the user is pointing, what to ask first, and showing the result."""
+"""Inserting, filling and replacing from the window: what to ask first, and showing the result."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import FreeCAD
 import FreeCADGui
-from PySide import QtCore, QtWidgets
+from PySide import QtWidgets
 
+from sketchretrieval.cad.aliases import Document, DocumentObject
+from sketchretrieval.cad.insert.spot import Spot
 from sketchretrieval.errors import InputError
-from sketchretrieval.gui.widgets import ask, covers, tr
+from sketchretrieval.gui.placing import misfit
+from sketchretrieval.gui.placing.pointing import (
+    select,
+    selected_parts,
+    selected_site,
+    selected_spot,
+    selected_target,
+    spot_at,
+)
+from sketchretrieval.gui.resizing.progress import watched
+from sketchretrieval.gui.widgets import ask, tr
 
 if TYPE_CHECKING:
+    from sketchretrieval.cad.insert.bringing import Order
+    from sketchretrieval.cad.insert.placing import Place, Placer
     from sketchretrieval.parts import Part
 
+__all__ = ["Spot", "select", "selected_site", "selected_spot", "selected_target", "spot_at"]
+
 Say = Callable[[str], None]
+Sizes = Mapping[str, float] | None
 
 
-class Spot(NamedTuple):
-    """Where a part goes: on a face or edge, at a point, both, or (with neither) beside what exists."""
+def insert(
+    part: Part, mode: str, say: Say, spot: Spot | None = None, call: misfit.Call | None = None, dimensions: Sizes = None
+) -> Part | None:
+    """Insert in one of `preferences.insert_modes`, at the selection unless a spot is given, or say why not.
 
-    target: tuple[Any, str] | None = None
-    at: Any = None
-
-
-def insert(part: Part, mode: str, say: Say, spot: Spot | None = None) -> bool:
-    """Insert in one of `preferences.insert_modes`, at the selection unless a spot is given. Says why it could not."""
-    from sketchretrieval.cad.insert.insert import insert as insert_part
+    Returns the part that went in. If it does not fit, the user may take another size, which `call` finds.
+    """
+    from sketchretrieval.cad.insert.insert import put
 
     spot = spot or Spot(selected_spot().target)
-    try:
-        require_no_task()
-        document = FreeCAD.ActiveDocument or FreeCAD.newDocument()
-        if mode == "link" and not document.FileName and not _offer_to_save(document):
-            return False
-        first = not document.Objects
-        as_body = mode == "body"
-        inserted = insert_part(
-            part, document, "shape" if as_body else mode, target=spot.target, at=spot.at, as_body=as_body, notify=say
-        )
-    except InputError as error:
-        say(str(error))
-        return False
-    select(inserted)
-    view = FreeCADGui.getDocument(document.Name).ActiveView
+    first = not (FreeCAD.ActiveDocument and FreeCAD.ActiveDocument.Objects)
+    job = _Job(lambda placer: [placer.place(spot)], lambda order, placer, places: [put(order, places[0], placer)], spot)
+    inserted = job.run(part, mode, say, call, dimensions)
+    view = inserted and FreeCADGui.ActiveDocument.ActiveView
     if hasattr(view, "fitAll") and (first or spot == Spot()):  # A spot that the user pointed at is in view already.
         if first:
             view.viewIsometric()
         view.fitAll()
-    return True
+    return inserted
+
+
+def fill(
+    part: Part, mode: str, say: Say, spot: Spot | None = None, call: misfit.Call | None = None, dimensions: Sizes = None
+) -> Part | None:
+    """As `insert`, into every hole like the selected one, or like the one that the selected part is in."""
+    from sketchretrieval.cad.insert.fill import places
+
+    def put(order: Order, placer: Placer, found: list[Place]) -> list[DocumentObject]:
+        return order.as_instances(tr("Fill with {name}").format(name=order.part.name), found, placer)
+
+    spot = spot or selected_target()
+    return _Job(lambda placer: places(placer, spot), put, spot).run(part, mode, say, call, dimensions)
+
+
+def replace(part: Part, say: Say, call: misfit.Call | None = None, dimensions: Sizes = None) -> Part | None:
+    """As `insert`, in place of the selected parts."""
+    from sketchretrieval.cad.insert.replace import places, swap
+
+    if not (olds := selected_parts()):
+        say(tr("First select the inserted parts to replace."))
+        return None
+    job = _Job(lambda placer: places(placer, olds), lambda order, _, found: swap(order, olds, found), without=olds)
+    return job.run(part, "copy", say, call, dimensions)
+
+
+def replaceable() -> int:
+    """How many inserted parts are selected."""
+    return len(selected_parts())
 
 
 def open_source(part: Part, say: Say) -> None:
@@ -71,52 +103,70 @@ def require_no_task() -> None:
         raise InputError(tr("Close the open task first."))
 
 
-def select(obj: Any) -> None:
-    FreeCADGui.Selection.clearSelection()
-    FreeCADGui.Selection.addSelection(obj)
+class _Job:
+    """Finds a part's places, asks if it does not fit them, and puts it there."""
+
+    def __init__(
+        self,
+        find: Callable[[Placer], list[Place]],
+        put: Callable[[Order, Placer, list[Place]], list[DocumentObject]],
+        spot: Spot | None = None,
+        without: Sequence[DocumentObject] = (),
+    ) -> None:
+        self._find, self._put, self._target, self._without = find, put, spot and spot.target, without
+
+    def run(self, part: Part, mode: str, say: Say, call: misfit.Call | None, dimensions: Sizes) -> Part | None:
+        focused = QtWidgets.QApplication.focusWidget()
+        try:
+            require_no_task()
+            document = FreeCAD.ActiveDocument or FreeCAD.newDocument()
+            if mode == "link" and not dimensions and not document.FileName and not _offer_to_save(document):
+                return None
+            return self._attempt(part, document, mode, say, call, dimensions)
+        except InputError as error:
+            say(str(error))
+            return None
+        finally:
+            if focused in QtWidgets.QApplication.allWidgets():  # A new view, or a dialog, has taken the keyboard.
+                focused.setFocus()
+
+    def _attempt(
+        self, part: Part, document: Document, mode: str, say: Say, call: misfit.Call | None, dimensions: Sizes
+    ) -> Part | None:
+        from sketchretrieval.cad.insert.bringing import Order
+
+        text, as_body = tr("Inserting “{name}”…").format(name=part.name), mode == "body"
+        with watched(text) as progress:
+            order = Order(
+                part,
+                document,
+                "shape" if as_body else mode,
+                target=self._target,
+                as_body=as_body,
+                notify=say,
+                dimensions=dimensions,
+                progress=progress,
+            )
+        placer = order.placer(self._without)
+        places = self._find(placer)
+        if wrong := next((place for place in places if place.misfit), None):
+            chosen = misfit.choose(part, wrong.misfit, wrong.site, call)
+            if chosen is not part:
+                return chosen and self._attempt(chosen, document, mode, say, call, None)
+        with watched(text) as progress:
+            order.watch(progress)
+            select(*self._put(order, placer, places))
+        return part
 
 
-def selected_spot() -> Spot:
-    """The selected face or edge, as its top object and the path from there, with the point that was clicked."""
-    for selected in FreeCADGui.Selection.getSelectionEx("", 0):
-        for path, point in zip_longest(selected.SubElementNames, selected.PickedPoints):
-            if path and path.rpartition(".")[2]:
-                return Spot((selected.Object, path), point)
-    return Spot()
-
-
-def spot_at(screen: QtCore.QPoint) -> Spot | None:
-    """What lies under a point of the screen in the active 3D view; None if it is outside the documents' area.
-
-    This goes by geometry, since the widget at that point may be one of FreeCAD's transparent overlays.
-    """
-    area = FreeCADGui.getMainWindow().findChild(QtWidgets.QMdiArea)
-    if not covers(area, screen):
-        return None
-    view = FreeCADGui.ActiveDocument.ActiveView if FreeCADGui.ActiveDocument else None
-    widget = area.currentSubWindow() and area.currentSubWindow().findChild(QtWidgets.QGraphicsView)
-    if view is None or not hasattr(view, "getObjectInfo") or not (widget and covers(widget, screen)):
-        return Spot()
-    local, ratio = widget.mapFromGlobal(screen), widget.devicePixelRatioF()
-    pixel = round(local.x() * ratio), round((widget.height() - 1 - local.y()) * ratio)
-    hit = view.getObjectInfo(pixel)
-    if not hit:
-        return Spot(at=view.getPoint(*pixel))
-    if "ParentObject" in hit:
-        target = hit["ParentObject"], hit["SubName"]
-    else:
-        target = FreeCAD.getDocument(hit["Document"]).getObject(hit["Object"]), hit["Component"]
-    return Spot(target, FreeCAD.Vector(hit["x"], hit["y"], hit["z"]))
-
-
-def _edited() -> Any:
+def _edited() -> DocumentObject:
     """The object that is open for editing, as an active Assembly is. Its view provider has no `Object` to ask."""
     window = FreeCADGui.ActiveDocument
     provider = window and window.getInEdit()
     return provider and next((obj for obj in window.Document.Objects if obj.ViewObject is provider), None)
 
 
-def _offer_to_save(document: Any) -> bool:
+def _offer_to_save(document: Document) -> bool:
     if ask(tr("A link can only go into a saved document. Save “{name}” now?").format(name=document.Label), tr("Save")):
         FreeCADGui.runCommand("Std_Save")
     return bool(document.FileName)
