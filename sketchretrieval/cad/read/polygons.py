@@ -46,13 +46,16 @@ def ply(data: bytes) -> Mesh:
 
     It can still crash on a corner far past the last point, which a worker reports like a crash of the kernel.
     """
-    header, *rest = re.split(rb"end_header.*\n", data, maxsplit=1)
-    header = re.sub(rb"(?m)^(comment|obj_info)\b.*\n", b"", _tidy(header)).replace(b"vertex_index\n", _CORNERS)
+    header, *rest = re.split(rb"end_header[^\r\n]*(?:\r?\n|\r)", data, maxsplit=1)
+    header = b"".join(re.findall(rb"(?m)^(?:ply|format|element|property)\b.*\n", _tidy(header)))
+    header = header.replace(b"vertex_index\n", _CORNERS)
     if not rest or not _SOUND_HEADER.fullmatch(header) or not _POINTS.search(header):
         raise InputError("it is not a PLY file, or its header is damaged")
     elements = [(name, int(count), fields) for name, count, fields in _ELEMENT.findall(header)]
     if not any(name == b"face" and count and _CORNERS in fields for name, count, fields in elements):
         raise InputError("it holds no triangles, only points or strips")
+    if [name for name, count, _ in elements if count][:2] != [b"vertex", b"face"]:
+        raise InputError("it is a kind of PLY file that cannot be read: it does not begin with its points and faces")
     if b"format ascii" in header:
         body = _tidy(rest[0])
         rows = iter(body.splitlines())

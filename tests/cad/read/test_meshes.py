@@ -51,6 +51,7 @@ TYPED = {
     "tabs": (b" ", b"\t"),
     "indented": (b"\n", b"\n  "),
     "blank lines": (b"\n", b"\r\n\r\n"),
+    "old Mac": (b"\n", b"\r"),
     "remarks": (b"\n", " # geprüft\n".encode()),
 }
 FORMS |= {
