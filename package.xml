@@ -13,19 +13,16 @@
   <tag>search</tag>
   <tag>sketch</tag>
 
+  <!-- Official builds ship these. The Addon Manager would put another numpy over an AppImage's if it were asked for
+       numpy or for an absent package that needs it, so the panel installs the optional ones. -->
   <depend type="python">lxml</depend>
-  <depend type="python">networkx</depend>
-  <depend type="python">numba</depend>
-  <depend type="python">numpy</depend>
   <depend type="python">pillow</depend>
-  <depend type="python">scikit-learn</depend>
   <depend type="python">scipy</depend>
-  <depend type="python">trimesh</depend>
-  <depend type="python" optional="true">opencv-python-headless</depend>
 
   <content>
     <workbench>
       <classname>SketchRetrievalWorkbench</classname>
+      <icon>icons/preferences-sketch_retrieval.svg</icon>
       <subdirectory>./</subdirectory>
     </workbench>
   </content>

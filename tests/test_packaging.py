@@ -7,31 +7,33 @@ import subprocess
 import sys
 import tomllib
 import venv
+from importlib.util import find_spec
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import trimesh
 
+from sketchretrieval.packages import OPTIONAL
 from sketchretrieval.service.packages import REQUIRED
 
 ROOT = Path(__file__).parents[1]
-ALLOWED = {"numpy", "scipy", "scikit-learn", "trimesh", "numba", "scikit-image", "pillow", "networkx", "lxml"}
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 PACKAGE = ElementTree.parse(ROOT / "package.xml")
 WITHOUT_CHECKOUT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
-def run(*command, cwd):
-    finished = subprocess.run(command, cwd=cwd, env=WITHOUT_CHECKOUT, capture_output=True, text=True)
+def run(*command, cwd, **variables):
+    finished = subprocess.run(command, cwd=cwd, env=WITHOUT_CHECKOUT | variables, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
     return finished.stdout
 
 
 def test_the_addon_the_wheel_and_the_panel_ask_for_the_same_packages():
-    depends = {depend.text: depend.get("optional") == "true" for depend in PACKAGE.iterfind("{*}depend")}
-    assert set(depends) == {requirement.partition(">")[0] for requirement in PROJECT["dependencies"]}
-    assert {name for name, optional in depends.items() if not optional} == set(REQUIRED.values()) <= ALLOWED
+    """The Addon Manager is asked only for what official builds ship, and never for numpy."""
+    assert {depend.text for depend in PACKAGE.iterfind("{*}depend")} == set(REQUIRED.values()) - {"numpy"}
+    needed = {*REQUIRED.values(), *(package for package, _ in OPTIONAL.values())}
+    assert {requirement.partition(">")[0] for requirement in PROJECT["dependencies"]} == needed
     assert PACKAGE.findtext("{*}version") == PROJECT["version"]
     assert PACKAGE.findtext("{*}license") == PROJECT["license"]
 
@@ -40,7 +42,22 @@ def test_freecad_reads_the_metadata():
     metadata = pytest.importorskip("FreeCAD").Metadata(str(ROOT / "package.xml"))
     (workbench,) = metadata.Content["workbench"]
     assert (metadata.Name, workbench.Classname) == ("Sketch Retrieval", "SketchRetrievalWorkbench")
-    assert (ROOT / metadata.Icon).is_file()
+    assert (ROOT / metadata.Icon).is_file() and (ROOT / workbench.Icon).is_file()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the folders are Linux's")
+@pytest.mark.parametrize("taken", [False, True])
+def test_start_moves_a_profile_out_of_the_cache(tmp_path, taken):
+    old, new = tmp_path / "cache" / "profile", tmp_path / "config" / "sketchretrieval"
+    for folder in [old, new][: 1 + taken]:
+        folder.mkdir(parents=True)
+        (folder / "user.cfg").write_text(f"{folder}/Samples")
+    # An installer that fails ends the script before it opens FreeCAD.
+    settings = {"SKETCHRETRIEVAL_ENVS": old.parent, "XDG_CONFIG_HOME": new.parent, "MAMBA_EXE": "false"}
+    subprocess.run([ROOT / "scripts" / "start"], env={"PATH": os.environ["PATH"], "HOME": tmp_path, **settings})
+    kept = list(new.parent.iterdir())
+    assert not old.exists() and new in kept and len(kept) == 1 + taken
+    assert [(folder / "user.cfg").read_text().strip() for folder in kept] == [f"{folder}/Samples" for folder in kept]
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +78,7 @@ def files_in(folder):
     return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc"}
 
 
-def test_a_wheel_indexes_and_searches_meshes_without_freecad(source, tmp_path):
+def test_a_wheel_searches_meshes_without_freecad_and_inserts_with_it(source, tmp_path):
     pip("wheel", "--wheel-dir", tmp_path, source, cwd=tmp_path)
     venv.create(tmp_path / "env", system_site_packages=True)
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
@@ -81,6 +98,17 @@ def test_a_wheel_indexes_and_searches_meshes_without_freecad(source, tmp_path):
     assert [(skipped["file"], "FreeCAD" in skipped["reason"]) for skipped in index["skipped"]] == [("gear.step", True)]
     found = json.loads(run(*command, "search", "parts", "triangle.ndjson", "--json", cwd=tmp_path))
     assert found["matches"][0]["file"] == "cone.stl"
+    if find_spec("FreeCAD"):
+        script = (
+            "import FreeCAD, Part, sketchretrieval as sr\n"
+            "Part.makeCone(30, 0, 75).exportStep('parts/gear.step')\n"
+            "library = sr.Library('parts', 'home')\n"
+            "library.update()\n"
+            "match = library.search(sr.Sketch.load('triangle.ndjson'), filters=sr.Filters('gear'))[0]\n"
+            "print('volume', round(sr.insert(match.part, FreeCAD.newDocument()).Shape.Volume))"
+        )
+        printed = run(programs / "python", "-c", script, cwd=tmp_path, PYTHONPATH=str(Path(sys.prefix, "lib")))
+        assert "volume 70686" in printed
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

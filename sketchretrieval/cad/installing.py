@@ -20,6 +20,7 @@ from sketchretrieval.errors import InputError
 
 _SHIPPED = ("numpy", "scipy", "pillow", "lxml")  # FreeCAD's own come first on the path, so the rest must suit them.
 _UNREACHABLE = re.compile(r"NewConnectionError|NameResolutionError|ConnectTimeout|ProxyError|Failed to connect", re.I)
+_REASON = re.compile(r"^ERROR: (?!ResolutionImpossible)| depends on |^The user requested")
 _PIP_SETTINGS = {
     "PIP_USER": "0",  # The Snap turns this on, which rules out a target folder.
     "PIP_BREAK_SYSTEM_PACKAGES": "1",  # A system's Python asks for it even to work out what is missing.
@@ -96,5 +97,5 @@ def _pip(arguments: list[str], progress: Callable[[str], object]) -> None:
         return
     if any(map(_UNREACHABLE.search, lines)):
         raise Offline("There is no network connection to the package index. Connect, or set a proxy, and try again.")
-    errors = [line.removeprefix("ERROR: ") for line in lines if line.startswith("ERROR: ")] or lines[-1:]
-    raise InputError(f"Installing failed: {' '.join(errors[:2]) or f'pip ended with code {process.returncode}'}")
+    errors = [line.removeprefix("ERROR: ") for line in lines if _REASON.search(line)][:3] or lines[-1:]
+    raise InputError(f"Installing failed: {'; '.join(errors) or f'pip ended with code {process.returncode}'}")

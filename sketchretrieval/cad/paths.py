@@ -1,6 +1,7 @@
 """Where FreeCAD keeps a user's files, and which Python can run a worker."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -57,6 +58,8 @@ def _bundled_python(home: Path) -> str:
     ):
         if path.is_file():
             return str(path)
+    if found := shutil.which(version):
+        return found
     raise InputError(f"indexing needs FreeCAD's own {version}, which is neither in {home / 'bin'} nor in {prefix}")
 
 
