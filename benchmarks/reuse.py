@@ -22,12 +22,14 @@ from sketchretrieval import parts
 from sketchretrieval.cad import documents, live
 from sketchretrieval.cad.insert import history
 from sketchretrieval.cad.insert.insert import MODES, insert
+from sketchretrieval.cad.measure.features import features_in, shapes_of
 from sketchretrieval.cad.pieces import Geometry
 from sketchretrieval.cad.read import formats
 from sketchretrieval.cad.reuse.operations import operations
 from sketchretrieval.cad.reuse.reuse import reuse
 from sketchretrieval.digest import file_digest
 from sketchretrieval.errors import InputError
+from sketchretrieval.geometry.feature import Feature
 
 
 def parts_of(folder: Path, every: int) -> Iterator[parts.Part]:
@@ -123,33 +125,40 @@ def plate(document: Any, side: float) -> tuple[Any, str]:
     return body, "Face6"
 
 
-def try_feature(part: parts.Part, name: str) -> tuple[str, str]:
+def try_feature(part: parts.Part, feature: Feature | str) -> tuple[str, str]:
     document = FreeCAD.newDocument("Target")
     body, face = plate(document, 6 * max(part.size))
     before, notices = len(document.Objects), list[str]()
     try:
-        new = reuse(part, name, body, face, notify=notices.append)
+        new = reuse(part, feature, body, face, notify=notices.append)
     except InputError as error:
         return "refused" if len(document.Objects) == before and body.Shape.isValid() else "LEFT OBJECTS", str(error)
     if not body.Shape.isValid() or len(body.Shape.Solids) != 1:
         return "INVALID", ""
-    with history.original(part) as top:
-        old = top.Document.getObject(name)
-        lengths = [sum(edge.Length for edge in feature.Profile[0].Shape.Edges) for feature in (old, new)]
+    if isinstance(feature, str):
+        with history.original(part) as top:
+            old = top.Document.getObject(feature)
+            old = getattr(old, "Originals", [old])[0]
+            lengths = [sum(edge.Length for edge in one.Profile[0].Shape.Edges) for one in (old, new)]
         if not math.isclose(*lengths, rel_tol=1e-4):
             return "OTHER PROFILE", str(lengths)
+    elif feature.kind in ("hole", "cutout", "pocket", "boss") and not notices:
+        again = [one.name for one in features_in([body.Shape])]
+        if again != [feature.name]:
+            return "rebuilt under another name", ", ".join(again)
     document.undo()
     if len(document.Objects) != before:
         return "BAD UNDO", ""
-    return "rebuilt without a pattern" if notices else "rebuilt", "".join(notices)
+    return "rebuilt without some repeats" if notices else "rebuilt", "".join(notices)
 
 
 def reusing(folder: Path, every: int) -> None:
+    """The operations of each part's history, or for a part that has none its recognised features."""
     counts: Counter[tuple[str, str]] = Counter()
     for part in parts_of(folder, every):
-        for feature in operations(part):
+        for feature in operations(part) or features_in(shapes_of(part)):
             with documents.tidy():
-                outcome, cause = try_feature(part, feature.name)
+                outcome, cause = try_feature(part, feature if isinstance(feature, Feature) else feature.name)
             counts[feature.kind, outcome] += 1
             if outcome != "rebuilt":
                 print(f"> {part.file} {part.object} {feature.name}: {outcome}: {cause}", flush=True)

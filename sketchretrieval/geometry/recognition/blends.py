@@ -42,7 +42,7 @@ def rounds(solid: Solid) -> Blends:
 
 
 def chamfers(solid: Solid) -> Blends:
-    """Planes and cones that cut off a square outside edge."""
+    """Planes and cones that cut off a square edge, or fill a square corner."""
     found: Blends = {}
     widest = WIDEST * _diagonal(solid)
     for number, patch in enumerate(solid.patches):
@@ -54,8 +54,8 @@ def chamfers(solid: Solid) -> Blends:
                 solid.patches[s].surface == "plane" and parallel(solid.patches[s].axis, patch.axis) for s in supports
             )
             narrow = min(legs) < (0.6 if patch.hollow else 0.35) * high * math.tan(patch.slope) and low > NEAR
-            outside = all(border.bend > 0 for border in borders if border.right in supports)
-            if ends and outside and (narrow or not patch.full) and 0.2 < patch.slope < 1.37 and max(legs) < widest:
+            alike = len({np.sign(border.bend) for border in borders if border.right in supports and border.bend}) == 1
+            if ends and alike and (narrow or not patch.full) and 0.2 < patch.slope < 1.37 and max(legs) < widest:
                 found[number] = _sized(*legs), supports
         elif patch.surface == "plane" and (bevel := _bevel(solid, number)) and bevel[0]["size"] < widest:
             found[number] = bevel
@@ -64,11 +64,11 @@ def chamfers(solid: Solid) -> Blends:
 
 def _bevel(solid: Solid, number: int) -> tuple[dict[str, float], tuple[int, ...]] | None:
     patch, best = solid.patches[number], None
-    sides = [b for b in solid.around[number] if b.curve == "line" and 0.2 < b.bend < 1.37]
+    sides = [b for b in solid.around[number] if b.curve == "line" and 0.2 < abs(b.bend) < 1.37]
     for first, second in ((a, b) for index, a in enumerate(sides) for b in sides[:index]):
         along = unit(first.points[1] - first.points[0])
         if (
-            abs(first.bend + second.bend - math.pi / 2) > 0.01
+            abs(abs(first.bend + second.bend) - math.pi / 2) > 0.01
             or along @ unit(second.points[0] - second.points[1]) < 0.9999
         ):
             continue
@@ -80,7 +80,7 @@ def _bevel(solid: Solid, number: int) -> tuple[dict[str, float], tuple[int, ...]
     if not best:
         return None
     width, first, second = best
-    return _sized(width * math.sin(first.bend), width * math.cos(first.bend)), (first.right, second.right)
+    return _sized(width * abs(math.sin(first.bend)), width * math.cos(first.bend)), (first.right, second.right)
 
 
 def _sized(*legs: float) -> dict[str, float]:

@@ -64,7 +64,7 @@ def _kind(void: Void, axes: list[np.ndarray]) -> tuple[FeatureKind, np.ndarray] 
     closed: tuple[FeatureKind, np.ndarray] = ("pocket" if floored[ring] else "cutout"), ways[ring]
     if not _outline(survey, _walls(survey, void.group, axes[ring], True), frame(axes[ring]))[1]:
         return closed
-    surfaces = {survey.twins(number)[0] for number in void.group if number not in survey.rounds}
+    surfaces = {survey.twins(number)[0] for number in void.group if number not in survey.fillers}
     if len(surfaces) == 1 and not patches[0].hollow:
         return None
     # Of the box's three pairs of sides: how many it opens to at all, and how many of those it runs between.
@@ -75,7 +75,8 @@ def _kind(void: Void, axes: list[np.ndarray]) -> tuple[FeatureKind, np.ndarray] 
         return closed
     if mouth or (void.convex and gap < math.pi + TILT) or (void.whole and reached == 2 and crossed < 2):
         return "slot", next((way for way in ways if _widest_gap(void, way) < math.tau - TILT), ways[0])
-    ledge = any(floored) and (void.whole if void.convex else len(surfaces) == 3)
+    cornered = any(survey.inside_corners(number) & set(void.group) for number in void.group)
+    ledge = cornered and any(floored) and (void.clear if void.convex else len(surfaces) == 3)
     return ("step", ways[0]) if ledge and not _thin(void) else None
 
 
@@ -109,11 +110,11 @@ def _one_mouth(void: Void, axis: np.ndarray) -> bool:
         }
         for way in (True, False)
     ]
-    return bool(sides[0] & sides[1] - survey.rounds.keys()) and len(lips) == 2
+    return bool(sides[0] & sides[1] - survey.fillers.keys()) and len(lips) == 2
 
 
-def _walls(survey: Survey, group: list[int], axis: np.ndarray, rounds: bool) -> list[int]:
-    patches = [(number, survey.patches[number]) for number in group if rounds or number not in survey.rounds]
+def _walls(survey: Survey, group: list[int], axis: np.ndarray, fillers: bool) -> list[int]:
+    patches = [(number, survey.patches[number]) for number in group if fillers or number not in survey.fillers]
     return [n for n, p in patches if is_wall(p, axis) or (p.surface == "plane" and abs(p.axis @ axis) < 0.5)]
 
 
@@ -178,13 +179,14 @@ def _cut(survey: Survey, kind: FeatureKind, group: list[int], axis: np.ndarray) 
     sizes["depth"] = high - low
     normals = Void(survey, walls).planes[:, :3] @ basis[:2].T
     sides = tuple((i, way) for i in (0, 1) for way in (-1, 1) if not closed and (way * normals[:, i] > -TILT).all())
+    walls = [wall for wall in walls if wall not in survey.chamfers or wall not in survey.fillers]
     feature = survey.take(kind, name, walls + floors, sizes, middle + high * axis, basis, through, (outline,))
     return _as_keyway(feature, *key) if key else replace(feature, open_sides=sides)
 
 
 def _open_outline(survey: Survey, group: list[int], floors: list[int], walls: Outline, axis: np.ndarray) -> Outline:
     """Of what is open at the side: its floor if that is whole, or else the rectangle that its walls span."""
-    if len(floors) == 1 and not survey.rounds.keys() & group:
+    if len(floors) == 1 and not survey.fillers.keys() & group:
         return max((outlines.of_borders(loop, frame(axis)) for loop in survey.solid.loops(*floors)), key=outlines.area)
     _, _, basis, _ = outlines.squared(walls[:1], frame(axis))
     points = survey.points(group) @ basis[:2].T
@@ -197,7 +199,7 @@ def _keyway(survey: Survey, group: list[int]) -> tuple[dict[str, float], np.ndar
     """The sizes and frame of a flat-bottomed channel that runs along a shaft or bore, square to its radius."""
     lips = [border for number in group for border in survey.solid.around[number] if border.curve == "line"]
     planes = [survey.patches[number] for number in group if survey.patches[number].surface == "plane"]
-    for shaft in (survey.patches[b.right] for b in lips if b.right not in group and b.right not in survey.rounds):
+    for shaft in (survey.patches[b.right] for b in lips if b.right not in group and b.right not in survey.fillers):
         if shaft.surface != "cylinder" or shaft.sweep < math.pi / 2:
             continue
         for floor in (plane for plane in planes if abs(plane.axis @ shaft.axis) < TILT):

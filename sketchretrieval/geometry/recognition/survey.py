@@ -19,8 +19,14 @@ class Survey:
         self.free = {number for number, borders in enumerate(solid.around) if borders}
         self.rounds = blends.rounds(solid)
         self.chamfers = blends.chamfers(solid)
+        # The rounds and the chamfers that may lie in the inside corners of another feature, with their supports.
+        self.fillers = {number: supports for number, (_, supports) in self.rounds.items()}
+        for number, (_, supports) in self.chamfers.items():
+            if any(border.bend < 0 and border.right in supports for border in solid.around[number]):
+                self.fillers[number] = supports
         self._twins: dict[int, list[int]] = {}
         self._axes = np.array([patch.axis for patch in solid.patches])
+        self._origins = np.array([patch.origin for patch in solid.patches])
 
     def take(
         self,
@@ -51,10 +57,12 @@ class Survey:
         """All the patches on the surface of this one, and it among them."""
         if number not in self._twins:
             patch = self.patches[number]
-            near = np.flatnonzero(np.abs(self._axes @ patch.axis) > 1 - TILT).tolist()
-            self._twins[number] = [
-                other for other in near if other == number or patch.same_surface(self.patches[other])
-            ]
+            shifts = self._origins - patch.origin
+            apart = (
+                np.abs(shifts @ patch.axis) if patch.surface == "plane" else np.abs(across(shifts, patch.axis)).max(1)
+            )
+            near = np.flatnonzero((apart < 10 * NEAR) & (np.abs(self._axes @ patch.axis) > 1 - TILT)).tolist()
+            self._twins[number] = [n for n in near if n == number or patch.same_surface(self.patches[n])]
         return self._twins[number]
 
     def is_concave(self, border: Border) -> bool:
@@ -66,9 +74,9 @@ class Survey:
         """The patches that meet this one in an inside corner, sharp or filleted."""
         found = set()
         for border in self.solid.around[number]:
-            fillet = border.right in self.rounds and self.patches[border.right].hollow and not border.bend
-            if fillet:
-                found |= set(self.rounds[border.right][1]) - {number}
+            supports = self.fillers.get(border.right, ())
+            if number in supports and (border.bend < 0 or (not border.bend and self.patches[border.right].hollow)):
+                found |= set(supports) - {number}
             elif self.is_concave(border):
                 found.add(border.right)
         return found

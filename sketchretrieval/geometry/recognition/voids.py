@@ -31,8 +31,8 @@ def is_floor(patch: Patch, axis: np.ndarray) -> bool:
 
 
 def axes_of(survey: Survey, group: list[int]) -> list[np.ndarray]:
-    """The directions from which a group, but for its fillets, is upright walls and at most one level of floor."""
-    patches = [survey.patches[number] for number in group if number not in survey.rounds]
+    """The directions from which a group, but for its blends, is upright walls and at most one level of floor."""
+    patches = [survey.patches[number] for number in group if number not in survey.fillers]
     normals = [patch.axis for patch in patches if patch.surface == "plane"]
     tried = [patch.axis for patch in patches if patch.surface != "plane"][:1]
     tried += [unit(cross(normals[0], other)) for other in normals if not parallel(normals[0], other)][:1]
@@ -68,6 +68,12 @@ class Void:
     def whole(self) -> bool:
         """Whether its patches alone keep all material out of it."""
         return not len(self.intruders)
+
+    @property
+    def clear(self) -> bool:
+        """Whether at least the box round its patches holds no material."""
+        ways = self.survey.stock[:, :3]
+        return not _within(self.intruders, np.c_[ways, (self.points @ ways.T).min(axis=0)], PLAY).any()
 
     def sees(self, other: "Void") -> bool:
         return bool(_within(other.points, self.planes, -PLAY).all() and _within(self.points, other.planes, -PLAY).all())
@@ -137,7 +143,7 @@ def _parted(survey: Survey, group: list[int]) -> list[list[int]]:
 
 def _may_bound(survey: Survey, number: int) -> bool:
     patch = survey.patches[number]
-    return number not in survey.rounds and (patch.surface == "plane" or (patch.surface == "cylinder" and patch.hollow))
+    return number not in survey.fillers and (patch.surface == "plane" or (patch.surface == "cylinder" and patch.hollow))
 
 
 def _apart(pair: tuple[Void, Void]) -> float:
