@@ -1,11 +1,12 @@
 """Measuring a shape into the plain values of `geometry.solid`."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import product
 
-import FreeCAD  # noqa: F401  # Importing Part before it crashes.
+import FreeCAD
 import numpy as np
 import Part
 
@@ -34,7 +35,8 @@ def measure(shape: Shape) -> Solid:
         users = sides.get(edge.hashCode(), [])
         if len(users) == 2 and owner[users[0][0]] != owner[users[1][0]] and not edge.Degenerated:
             (left, edge), (right, _) = users
-            borders.append(_border(index, edge, (owner[left], owner[right]), (faces[left], faces[right])))
+            normals = [partial(_normal, found[owner[side]], faces[side]) for side in (left, right)]
+            borders.append(_border(index, edge, (owner[left], owner[right]), normals))
     return Solid(found, borders)
 
 
@@ -115,8 +117,8 @@ def _free_form(index: int, face: Face, surface: Shape) -> Patch:
     return Patch((index,), "other", _array(face.valueAt(*places[5])), np.array([0.0, 0.0, 1.0]))
 
 
-def _border(index: int, edge: Edge, patches: tuple[int, int], faces: tuple[Face, Face]) -> Border:
-    """`edge` is as it runs in the first of `faces`."""
+def _border(index: int, edge: Edge, patches: tuple[int, int], normals: Sequence[Callable[[Vector], Vector]]) -> Border:
+    """`edge` is as it runs in the first of `patches`."""
     first, last = edge.ParameterRange
     curve: Shape = None
     with suppress(TypeError):
@@ -127,13 +129,22 @@ def _border(index: int, edge: Edge, patches: tuple[int, int], faces: tuple[Face,
     bend = 0.0
     with suppress(Part.OCCError, TypeError):
         halfway = edge.valueAt((first + last) / 2)
-        near, far = (face.normalAt(*face.Surface.parameter(halfway)) for face in faces)
+        near, far = (normal(halfway) for normal in normals)
         bend = math.copysign(near.getAngle(far), way * near.cross(far).dot(edge.tangentAt((first + last) / 2)))
     corners = (edge.firstVertex().hashCode(), edge.lastVertex().hashCode())[::way]
     kind: Curve
     kind, radius, centre = ("circle", curve.Radius, _array(curve.Center)) if count == 9 else surfaces.traced(points)
     points = points[:: way * (len(points) - 1 if kind == "line" else 1)]
     return Border(index, *patches, kind, points, corners, bend * (abs(bend) > SMOOTH), edge.Length, radius, centre)
+
+
+def _normal(patch: Patch, face: Face, point: Vector) -> Vector:
+    """The kernel walks all of a face's edges for each normal, which is too slow for a perforated plate or tube."""
+    if patch.surface == "plane":
+        return FreeCAD.Vector(*patch.axis)
+    if patch.surface == "cylinder":
+        return FreeCAD.Vector(*unit(across(_array(point) - patch.origin, patch.axis))) * (-1 if patch.hollow else 1)
+    return face.normalAt(*face.Surface.parameter(point))
 
 
 def _array(vector: Vector) -> np.ndarray:
