@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from sketchretrieval.geometry.solid import frame, length, unit
 
@@ -79,7 +79,9 @@ def _lattice(places: np.ndarray) -> Pattern | None:
         return None
     longest = np.argsort([-round(length(step) * (count - 1), 2) for step, count in zip(steps, counts, strict=True)])
     strides, sizes = np.array(steps)[longest], tuple(counts[side] for side in longest)
-    misses, order = KDTree(places).query(start + np.array(list(np.ndindex(*sizes[::-1])))[:, ::-1] @ strides)
+    misses, order = scipy.spatial.KDTree(places).query(
+        start + np.array(list(np.ndindex(*sizes[::-1])))[:, ::-1] @ strides
+    )
     if misses.max() > PLAY:
         return None
     kind: Literal["row", "grid"] = "row" if len(sizes) == 1 else "grid"

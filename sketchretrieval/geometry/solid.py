@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
+import scipy
 
 Surface = Literal["plane", "cylinder", "cone", "sphere", "torus", "extrusion", "revolution", "other"]
 Curve = Literal["line", "circle", "other"]
@@ -157,7 +157,7 @@ def frame(axis: np.ndarray) -> np.ndarray:
 
 def connected(members: Iterable[int], pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
     """The groups into which `pairs` join `members`, each in order. Pairs that name others are ignored."""
-    groups = DisjointSet(members)
+    groups = scipy.cluster.hierarchy.DisjointSet(members)
     for first, second in pairs:
         if first in groups and second in groups:
             groups.merge(first, second)

@@ -20,7 +20,8 @@ class Seat:
     """A face or edge of a Body's tip, and a frame there, all in the Body's own coordinates.
 
     The frame's Z leads out of the material. Its X follows a flat face's longest straight edge, or a cylinder's axis,
-    before it is turned by `turn` degrees. It lies at the point nearest to `point`, or in the middle of the face.
+    before it is turned by `turn` degrees, which on a cylinder is rounded to half turns. It lies at the point nearest
+    to `point`, or in the middle of the face.
     """
 
     def __init__(self, body: DocumentObject, name: str, point: Sequence[float] | None = None, turn: float = 0) -> None:
@@ -58,7 +59,8 @@ class Seat:
         else:
             raise InputError(f"{self.name} is neither a flat nor a cylindrical face")
         upright = Rotation(Vector(*x), Vector(), Vector(*z), "ZXY")
-        return Placement(Vector(*origin), upright * Rotation(Vector(0, 0, 1), self.turn))
+        turn = 180 * round(self.turn / 180) if self.cylinder else self.turn
+        return Placement(Vector(*origin), upright * Rotation(Vector(0, 0, 1), turn))
 
     @property
     def rim(self) -> Lines:

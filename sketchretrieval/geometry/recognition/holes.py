@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
 from sketchretrieval.geometry.feature import Feature
 from sketchretrieval.geometry.recognition import names
@@ -76,7 +76,7 @@ def _goes_round(survey: Survey, piece: list[int]) -> bool:
         return False
     sides = survey.stock[np.abs(survey.stock[:, :3] @ patch.axis) < 0.01]
     boxed = len(sides) == 4 and (sides[:, :3] @ patch.origin - sides[:, 3] > patch.radius).all()
-    clearance = -ConvexHull(points[:, :2], qhull_options="QJ").equations[:, 2].max()
+    clearance = -scipy.spatial.ConvexHull(points[:, :2], qhull_options="QJ").equations[:, 2].max()
     return clearance > patch.radius + 10 * NEAR or (boxed and patch.sweep > 2)
 
 

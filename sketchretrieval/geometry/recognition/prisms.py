@@ -122,7 +122,7 @@ def _outline(survey: Survey, walls: list[int], basis: np.ndarray) -> tuple[Outli
     """Of walls from above, and the number of gaps in it. Pieces of a wall that lie over each other are one."""
     spans = {wall: outlines.of_wall(survey.solid, [wall], basis) for wall in walls}
     boxes = {wall: np.sort(outlines.sampled(runs), axis=0)[[0, -1]] for wall, runs in spans.items()}
-    twins = ((a, b) for a in walls for b in survey.twins(a) if b in boxes and a != b)
+    twins = ((a, b) for a in walls for b in boxes.keys() & survey.twins(a) if a != b)
     over = (
         (a, b)
         for a, b in twins

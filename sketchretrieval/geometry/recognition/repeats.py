@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.spatial.transform import Rotation
+import scipy
 
 from sketchretrieval.geometry.feature import Feature
 from sketchretrieval.geometry.patterns import PLAY, Pattern, pattern_of, patterns_in
@@ -77,7 +76,9 @@ def _ring(lot: list[Feature]) -> Pattern | None:
     ring = pattern_of(_places(lot), turning=True)
     if ring.kind != "circle":
         return None
-    turns = Rotation.from_rotvec(np.outer(np.arange(len(lot)) * ring.angle, ring.axis)).as_matrix()
+    turns = scipy.spatial.transform.Rotation.from_rotvec(
+        np.outer(np.arange(len(lot)) * ring.angle, ring.axis)
+    ).as_matrix()
     first = lot[ring.order[0]]
     return ring if all(_carried(first, lot[i], turn) for i, turn in zip(ring.order, turns, strict=True)) else None
 
@@ -93,7 +94,7 @@ def _marks(feature: Feature) -> np.ndarray:
 
 def _carried(first: Feature, second: Feature, turn: np.ndarray) -> bool:
     """Whether the first feature, turned about its place, lies as the second does."""
-    return bool(KDTree(_marks(second)).query(_marks(first) @ turn.T)[0].max() < 3 * PLAY)
+    return bool(scipy.spatial.KDTree(_marks(second)).query(_marks(first) @ turn.T)[0].max() < 3 * PLAY)
 
 
 def _laid_like(feature: Feature, model: Feature) -> Feature | None:
@@ -108,7 +109,11 @@ def _laid_like(feature: Feature, model: Feature) -> Feature | None:
         turns = [point / far for point in ours if abs(abs(point) - abs(far)) < 3 * PLAY]
         for turn in sorted(turns, key=lambda turn: abs(turn - x)):
             spin = np.eye(4)
-            spin[:3, :3] = Rotation.from_rotvec([0, 0, np.angle(turn)]).as_matrix() * (1, hand, 1)
+            spin[:3, :3] = scipy.spatial.transform.Rotation.from_rotvec([0, 0, np.angle(turn)]).as_matrix() * (
+                1,
+                hand,
+                1,
+            )
             opens = np.allclose(spin[:2, :2] @ _opening(model), _opening(feature), atol=0.01)
             if opens and np.abs(ours[:, None] - shape * turn).min(axis=0).max() < 3 * PLAY:
                 return replace(

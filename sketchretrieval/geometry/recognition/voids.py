@@ -5,10 +5,11 @@ to do is to reunite the pieces into which other cuts have parted it.
 """
 
 import math
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-from scipy.spatial import ConvexHull
+import scipy
 
 from sketchretrieval.geometry.recognition.survey import Survey
 from sketchretrieval.geometry.solid import NEAR, TILT, Patch, across, connected, cross, parallel, unit
@@ -57,12 +58,20 @@ class Void:
         planes = np.concatenate([_tangents(survey.patches[number]) for number in group])
         held = (self.points @ planes[:, :3].T - planes[:, 3]).min(axis=0) > -PLAY
         self.planes, self.convex = planes[held], bool(held.all())
-        self.intruders = survey.cloud[_within(survey.cloud, self.planes, PLAY)]
-        for patch in (survey.patches[number] for number in group if survey.patches[number].surface == "cylinder"):
-            spokes = across(self.intruders - patch.origin, patch.axis)  # Some lie between it and its tangents.
-            radii = np.linalg.norm(spokes, axis=1)
-            behind = (radii > patch.radius - PLAY) & (spokes @ patch.middle > radii * math.cos(patch.sweep / 2) - PLAY)
-            self.intruders = self.intruders[~behind]
+
+    @cached_property
+    def intruders(self) -> np.ndarray:
+        """Points of the solid that lie inside those half-spaces."""
+        points = self.survey.cloud
+        for plane in self.planes:
+            points = points[points @ plane[:3] > plane[3] + PLAY]
+        for patch in (self.survey.patches[number] for number in self.group):
+            if patch.surface == "cylinder":  # Some lie between it and its tangents.
+                spokes = across(points - patch.origin, patch.axis)
+                radii = np.linalg.norm(spokes, axis=1)
+                facing = spokes @ patch.middle > radii * math.cos(patch.sweep / 2) - PLAY
+                points = points[~facing | (radii < patch.radius - PLAY)]
+        return points
 
     @property
     def whole(self) -> bool:
@@ -152,7 +161,7 @@ def _apart(pair: tuple[Void, Void]) -> float:
 
 def _clear(void: Void) -> bool:
     """Whether the hull of a void's patches holds no material."""
-    sides = ConvexHull(void.points, qhull_options="QJ").equations
+    sides = scipy.spatial.ConvexHull(void.points, qhull_options="QJ").equations
     return not _within(void.intruders, np.c_[-sides[:, :3], sides[:, 3]], PLAY).any()
 
 

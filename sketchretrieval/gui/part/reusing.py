@@ -50,7 +50,6 @@ class Reusing(QtWidgets.QWidget):
             decimals=1,
             minimum=-360,
             maximum=360,
-            singleStep=15,
         )
         self.place = button(tr("Place it"), self._place, tr("Add it to the Body (Enter)"))
         self._controls = box(row((self.turn, 1), (self.place, 1)))
@@ -109,6 +108,7 @@ class Reusing(QtWidgets.QWidget):
             if self._click and self._row:
                 what, seat = self._plan(self._click, self._row)
                 self.wires.show(what.lines(seat), self._click.frame)
+                self.turn.setSingleStep(180 if seat.cylinder else 15)
         except InputError as error:
             self._click = None
             self._say(sentence(str(error)))
