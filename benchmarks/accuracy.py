@@ -1,91 +1,71 @@
-"""Top-1, 5 and 10 of every method through the Python API, with and without a profile, and of detail queries."""
+"""Top-1, 5 and 10 through the Python API on each set, the processor time of a search, and what a profile changes."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Sequence
 
 import numpy as np
 
-from benchmarks import labelled, variations
+from benchmarks import labelled
 from sketchretrieval import Library
 from sketchretrieval.evaluate.queries import Labelled, Query
-from sketchretrieval.render import preview
+from training.stranger import distorted
 
-METHODS = ("fused", "encoder", "orientation", "words", "skeleton")
-SETS = ("parts", "half", "tilted", "detail", "tuberlin", "quickdraw")
-LESSONS = 20
-SPLITS = 5
+USED = 60
+SPLITS = 8
 TOP = 10
 
 
-def places(library: Library, asked: Sequence[Query], method: str, user: str | None = None) -> np.ndarray:
-    """Where each query's first wanted part ranks, from 0; TOP if it is not among the first TOP."""
+def places(library: Library, asked: Sequence[Query], method: str = "fused", user: str | None = None) -> np.ndarray:
+    """Rows of where a query's first wanted part ranks, from 0 (TOP if not among the first TOP), and of its seconds."""
     found = []
     for query in asked:
-        wanted = {part.shape for part in query.wanted}
+        wanted, start = {part.shape for part in query.wanted}, time.process_time()
         hits = [match.part.shape in wanted for match in library.search(query.sketch, TOP, method=method, user=user)]
-        found.append(hits.index(True) if any(hits) else TOP)
+        found.append((hits.index(True) if any(hits) else TOP, time.process_time() - start))
     return np.array(found)
 
 
-def report(title: str, found: np.ndarray, asked: Sequence[Query], by_group: bool = False) -> None:
-    groups = np.array([query.group for query in asked])
-    each = [f"{name} {100 * (found[groups == name] < 1).mean():.1f}" for name in sorted(set(groups)) if by_group]
-    print(f"{title:36}", " / ".join(f"{100 * (found < top).mean():.1f}" for top in (1, 5, TOP)), *each, flush=True)
+def report(title: str, found: np.ndarray) -> None:
+    shares = " / ".join(f"{100 * (found[:, 0] < top).mean():.1f}" for top in (1, 5, TOP))
+    print(f"{title:44} {len(found):5} queries {shares} p95 {1000 * np.percentile(found[:, 1], 95):.0f} ms", flush=True)
 
 
-def splits(data: Labelled, by_drawer: bool) -> Iterator[tuple[list[Query], list[Query]]]:
-    """Sketches to learn from and to ask with: halves of one drawer's or, with no drawers known, of the classes."""
-    rng, groups = np.random.default_rng(0), sorted({query.group for query in data.queries})
-    if by_drawer:
-        owns = [[query for query in data.queries if query.group == group] for group in groups * SPLITS]
-        mixed = [[own[i] for i in rng.permutation(len(own))] for own in owns]
-        pairs = [(own[:LESSONS], own[LESSONS:]) for own in mixed]
-    else:
-        one, other = ([query for query in data.queries if query.group in groups[odd::2]] for odd in (0, 1))
-        pairs = [(one, other)]
-    for one, other in pairs:
-        for taught, asked in ((one, other), (other, one)):
-            yield [taught[i] for i in rng.permutation(len(taught))[:LESSONS]], asked
-
-
-def with_profile(name: str, data: Labelled) -> None:
-    library = data.library
-    asked: list[Query] = []
-    again: list[Query] = []
-    found: dict[str, list[np.ndarray]] = {"fused": [], "words": [], "again": []}
-    rng = np.random.default_rng(0)
-    for taught, held_out in splits(data, name == "parts"):
-        library.profiles.reset(name)
-        for query in taught:
-            library.learn(query.sketch, library.likeliest(query.sketch, query.wanted), name)
-        redrawn = [query._replace(sketch=variations.distorted(query.sketch, rng)) for query in taught]
-        asked, again = asked + held_out, again + redrawn
-        for method in ("fused", "words"):
-            found[method].append(places(library, held_out, method, name))
-        found["again"].append(places(library, redrawn, "fused", name))
-    for method in ("fused", "words"):
-        report(f"{name}, {method}, profile", np.concatenate(found[method]), asked, name == "parts")
-    report(f"{name}, drawn again", places(library, again, "fused"), again)
-    report(f"{name}, drawn again, profile", np.concatenate(found["again"]), again)
-
-
-def details(library: Library) -> list[Query]:
-    rng = np.random.default_rng(0)
-    cuts = [(part, variations.detail(preview.load(library.arrays(part)), rng)) for part in library.parts]
-    return [Query(part.file, sketch, part.file, "", (part,)) for part, sketch in cuts if sketch]
+def with_profile(data: Labelled, splits: int) -> None:
+    """Each split's user has inserted USED of the parts once. Every sketch is then asked."""
+    library, rng = data.library, np.random.default_rng(0)
+    plain, rows = places(library, data.queries), []
+    for split in range(splits):
+        used = rng.permutation(len(data.queries)) < USED
+        library.profiles.reset(user := "benchmark")
+        for query, taken in zip(data.queries, used, strict=True):
+            if taken:
+                library.learn(distorted(query.sketch, rng) if split % 2 else None, query.wanted[0], user)
+        rows.append((np.full(len(used), split % 2), used, plain, places(library, data.queries, user=user)))
+    drawn, used, before, after = map(np.concatenate, zip(*rows, strict=True))
+    for way, taught in enumerate(("no sketch", "a like sketch")):
+        for group, chosen in (("used", used & (drawn == way)), ("others", ~used & (drawn == way))):
+            report(f"{group}, no profile", before[chosen])
+            report(f"{group}, profile that learned with {taught}", after[chosen])
 
 
 def main() -> None:
     parser = labelled.parser(__doc__)
-    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    parser.add_argument("--sets", nargs="+", choices=(*labelled.SETS, "profile"), default=(*labelled.SETS, "profile"))
+    parser.add_argument("--methods", nargs="+", help="in place of the default one")
+    parser.add_argument("--every", type=int, default=1, help="ask only one query in so many")
+    parser.add_argument("--splits", type=int, default=SPLITS, help="of the parts into used ones and others")
     options = parser.parse_args()
     for name in options.sets:
         data = labelled.load(options, name)
-        asked = details(data.library) if name == "detail" else data.queries
-        print(f"{name}: {len(asked)} queries, {data.library.count} parts")
-        for method in ("detail", "fused") if name == "detail" else METHODS:
-            report(f"{name}, {method}", places(data.library, asked, method), asked, name == "parts")
-        if name in labelled.SOURCES:
-            with_profile(name, data)
+        if name == "profile":
+            with_profile(data, options.splits)
+            continue
+        asked = data.queries[:: options.every]
+        groups = np.array([query.group for query in asked])
+        for method in options.methods or ["detail" if name == "detail" else "fused"]:
+            report(f"{name}, {method}", found := places(data.library, asked, method))
+            for group in sorted(set(groups)) if name in ("parts", "drawings") else ():
+                report(f"  {group}", found[groups == group])
 
 
 if __name__ == "__main__":

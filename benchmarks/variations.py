@@ -7,6 +7,7 @@ from sketchretrieval.render import lines, views
 from sketchretrieval.render.model import Model
 from sketchretrieval.sketch.frame import tilt_matrix
 from sketchretrieval.sketch.trace import trace
+from training.stranger import distorted
 
 _CUT_FROM = 320  # Pixels.
 
@@ -25,15 +26,6 @@ def first_half(sketch: Sketch) -> Sketch:
 
 def tilted(sketch: Sketch, degrees: float) -> Sketch:
     return Sketch(stroke @ tilt_matrix(np.radians(degrees)).T for stroke in sketch.strokes)
-
-
-def distorted(sketch: Sketch, rng: np.random.Generator) -> Sketch:
-    """Stretched up to 15%, tilted up to 6 degrees, bent by waves of 2% of its size, each stroke 1% out of place."""
-    size = np.ptp(np.concatenate(sketch.strokes), axis=0).max()
-    matrix = tilt_matrix(np.radians(rng.uniform(-6, 6))) * (rng.uniform(0.85, 1.15), 1) / size
-    waves, phases = rng.normal(0, 4, (2, 2)), rng.uniform(0, 2 * np.pi, 2)
-    moved = [stroke @ matrix.T + rng.normal(0, 0.01, 2) for stroke in sketch.strokes]
-    return Sketch(stroke + 0.02 * np.sin(stroke @ waves + phases) for stroke in moved)
 
 
 def detail(model: Model, rng: np.random.Generator) -> Sketch | None:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from sketchretrieval.describe.encoder import WEIGHTS
-from training import hand, pairs
+from training import hand, pairs, reference
 from training.fit import Pool, fit
 from training.model import Encoder
 
@@ -37,6 +37,8 @@ def main() -> None:
 
     fit(model, pool, options.steps, options.seed, report)
     np.savez(options.out, allow_pickle=False, **model.arrays())
+    if options.out == WEIGHTS:
+        reference.write(model)
 
 
 def _shard(work: Path, seed: int, meshes: Path) -> dict[str, np.ndarray]:

@@ -1,5 +1,7 @@
 """The encoder in PyTorch, and its export to the arrays that `describe.encoder` reads."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import torch
 from torch import nn
@@ -57,6 +59,17 @@ class Encoder(nn.Module):
     def forward(self, canvases: torch.Tensor) -> torch.Tensor:
         maps = canvases[..., None].permute(0, 3, 1, 2)
         return functional.normalize(self.blocks(maps).flatten(1).float())
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, np.ndarray]) -> "Encoder":
+        """The model that `arrays` exported, with its normalisations folded in."""
+        model = cls()
+        for i, block in enumerate(model.stack):
+            block.filters.data, block.bias.data = (
+                torch.tensor(arrays[f"{name}{i}"]).float() for name in ("filters", "bias")
+            )
+            block.gain.data.fill_((1 + 1e-5) ** 0.5)
+        return model
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {}

@@ -1,6 +1,7 @@
-"""Simulated searches: two libraries of new shapes, and sketches of them by the simulated hand."""
+"""Simulated searches: three libraries of new shapes, and drawings of them by two simulated hands and as screenshots."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,16 +10,19 @@ import trimesh
 from sketchretrieval import Library, Sketch
 from sketchretrieval.evaluate import queries
 from sketchretrieval.evaluate.queries import Labelled
+from sketchretrieval.render.model import prepare
 from sketchretrieval.sketch.frame import TURNS, tilt_matrix, turn_matrix
-from training import hand, pairs
+from training import freeform, hand, machined, pairs, profiles, stranger
+from training.dice import Dice
 
-SETS = ("machined", "free")
-SHAPES = 1200
-_SKETCHES_OF_A_SHAPE = 3
+SETS = ("machined", "free", "drilled")
+KNOWN, STRANGER, SCREENSHOT = "known hand", "second hand", "screenshot"  # The queries' groups.
+SHAPES, _BLANKS, _DRILLINGS = 720, 10, 8
 _REAL = 0.36
 _CAREFUL = 0.6  # Of the sketches of machined shapes: those drawn with the part in sight.
 _LOOKS = 3  # Viewpoints tried for a sketch: people turn a part until it shows the most.
 _TURNED, _TILTED, _LABELLED = 0.25, 0.1, 0.04  # Shares of the sketches.
+_PICTURED = 0.4  # Of the machined shapes.
 
 
 def load(work: Path, meshes: Path, strokes: Path) -> dict[str, Labelled]:
@@ -29,25 +33,51 @@ def load(work: Path, meshes: Path, strokes: Path) -> dict[str, Labelled]:
     for name in SETS:
         library = Library(work / name, work / "home")
         library.update()
-        sets[name] = Labelled(library, queries.read(work / f"{name}.ndjson", library.parts))
+        asked = queries.read(work / f"{name}.ndjson", library.parts)
+        for query in asked:
+            query.sketch.shaded = query.group == SCREENSHOT
+        sets[name] = Labelled(library, asked)
     return sets
 
 
 def _write(work: Path, files: list[Path], bank: np.ndarray) -> None:
     lines: dict[str, list[str]] = {name: [] for name in SETS}
-    for number in range(SHAPES):
-        rng = np.random.default_rng([number, 1])  # No shard of the encoder's has such a seed.
-        if shape := pairs.subject(rng, files, _REAL):
-            path = work / SETS[shape.free] / f"{number}.stl"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            trimesh.Trimesh(shape.true.vertices, shape.true.faces, process=False).export(path)
-            sketches = filter(None, (_sketch(rng, shape, bank) for _ in range(_SKETCHES_OF_A_SHAPE)))
-            lines[SETS[shape.free]] += [json.dumps({"file": path.name, "drawing": one.to_json()}) for one in sketches]
+    for number, (name, shape, rng) in enumerate(_shapes(files)):
+        path = work / name / f"{number}.stl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        trimesh.Trimesh(shape.true.vertices, shape.true.faces, process=False).export(path)
+        drawn = [(drawer, _sketch(rng, shape, bank, drawer)) for drawer in (KNOWN, KNOWN, STRANGER)]
+        if name == "machined" and rng.random() < _PICTURED:
+            drawn.append((SCREENSHOT, stranger.screenshot(shape.true, rng)))
+        lines[name] += [
+            json.dumps({"file": path.name, "drawer": drawer, "drawing": [s.T.round(1).tolist() for s in one.strokes]})
+            for drawer, one in drawn
+            if one
+        ]
     for name in SETS:
         (work / f"{name}.ndjson").write_text("\n".join(lines[name]), encoding="utf-8")
 
 
-def _sketch(rng: np.random.Generator, shape: pairs.Subject, bank: np.ndarray) -> Sketch | None:
+def _shapes(files: list[Path]) -> Iterator[tuple[str, pairs.Subject, np.random.Generator]]:
+    """No shard of the encoder's has such seeds. The drilled plates come in families that differ only in their holes."""
+    for number in range(SHAPES):
+        if shape := pairs.subject(rng := np.random.default_rng([number, 1]), files, _REAL):
+            yield SETS[shape.free], shape, rng
+    for blank in range(_BLANKS):
+        dice = Dice(blank)
+        height, thickness = dice.size(0.5, 1), dice.size(0.03, 0.15)
+        outline = profiles.outline(dice, height)
+        for _ in range(_DRILLINGS):
+            plate = machined.slab(outline - profiles.holes(dice, 1, height), 0, thickness)
+            model = prepare(freeform.from_solid(plate))
+            yield (
+                "drilled",
+                pairs.Subject(blank, model, model, False, False),
+                np.random.default_rng(dice.whole(0, 1 << 30)),
+            )
+
+
+def _sketch(rng: np.random.Generator, shape: pairs.Subject, bank: np.ndarray, drawer: str) -> Sketch | None:
     kind, careful = pairs.kind_of_view(rng, shape), not shape.free and rng.random() < _CAREFUL
     tried = [pair for _ in range(_LOOKS) if (pair := pairs.pair(rng, shape, kind, careful))]
     if not tried:
@@ -55,7 +85,10 @@ def _sketch(rng: np.random.Generator, shape: pairs.Subject, bank: np.ndarray) ->
     best = max(tried, key=lambda pair: _shown(shape, pair))
     turn = turn_matrix(int(rng.integers(TURNS)) if rng.random() < _TURNED else 0)
     tilt = tilt_matrix(rng.normal(0, 0.35) if rng.random() < _TILTED else 0.0)
-    drawn = hand.strokes(best.drawn, best.manner, bank, int(rng.integers(1 << 31)), careful)
+    if drawer == STRANGER:
+        drawn = stranger.strokes(best.drawn, rng)
+    else:
+        drawn = hand.strokes(best.drawn, best.manner, bank, int(rng.integers(1 << 31)), careful)
     if rng.random() < _LABELLED:
         drawn += _word(rng, np.concatenate(drawn))
     return Sketch(100 * stroke @ (tilt @ turn).T for stroke in drawn)

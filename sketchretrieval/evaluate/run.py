@@ -16,6 +16,7 @@ from sketchretrieval.library.library import Library
 from sketchretrieval.parts import Match
 
 DEPTH = 2000  # A relevant part that ranks below this counts as not found.
+FOLDED_DEPTH = 100  # The same for families, each few of which take a search of their own.
 SHOWN = 5
 TIMED = 50
 HEADINGS = {"top1": "top-1", "top5": "top-5", "top10": "top-10"}
@@ -95,18 +96,25 @@ class Result:
 
 
 def evaluate(
-    library: Library, queries_path: str | PathLike[str], methods: Sequence[str] = ("fused",), user: str | None = None
+    library: Library,
+    queries_path: str | PathLike[str],
+    methods: Sequence[str] = ("fused",),
+    user: str | None = None,
+    fold: bool = False,
 ) -> Result:
-    """Measure methods on an indexed library. The user's profile is used, and learns nothing."""
+    """Measure methods on an indexed library. The user's profile is used, and learns nothing.
+
+    With `fold`, each family of sizes takes one place, and any of its sizes is right.
+    """
     asked = queries.read(Path(queries_path), library.parts)
     for method in methods:  # Refuses an unknown name early, and keeps loading out of the times.
         library.search(asked[0].sketch, 1, method=method, user=user)
-    runs = {method: _run(library, asked, method, user) for method in dict.fromkeys(methods)}
+    runs = {method: _run(library, asked, method, user, fold) for method in dict.fromkeys(methods)}
     return Result(asked, library.count, runs)
 
 
-def _run(library: Library, asked: Sequence[Query], method: str, user: str | None) -> Run:
-    search = partial(library.search, method=method, user=user)
+def _run(library: Library, asked: Sequence[Query], method: str, user: str | None, fold: bool) -> Run:
+    search = partial(library.search, method=method, user=user, fold=fold)
     times = []
     for query in asked[:: (len(asked) - 1) // TIMED + 1]:
         start = time.perf_counter()
@@ -114,8 +122,10 @@ def _run(library: Library, asked: Sequence[Query], method: str, user: str | None
         times.append(1000 * (time.perf_counter() - start))
     outcomes = []
     for query in asked:
-        matches = search(query.sketch, min(library.count, DEPTH))
+        matches = search(query.sketch, min(library.count, FOLDED_DEPTH if fold else DEPTH))
         shapes = {part.shape for part in query.wanted}  # Copies in other files have the same shape.
+        if fold:
+            query, shapes = queries.folded(library, query)
         ranks = 1 + np.flatnonzero([match.part.shape in shapes for match in matches])
-        outcomes.append(Outcome(query, ranks, matches[:SHOWN], metrics.measure(ranks, len(shapes))))
+        outcomes.append(Outcome(query, ranks, matches[:SHOWN], metrics.measure(ranks, len(query.wanted))))
     return Run(outcomes, times)

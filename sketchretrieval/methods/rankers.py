@@ -3,33 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-
 from sketchretrieval.errors import InputError
 from sketchretrieval.methods import fitting
 from sketchretrieval.methods.detail import ranking as detail
 from sketchretrieval.methods.liu import words as liu
 from sketchretrieval.methods.zhang import ranking as zhang
-from sketchretrieval.search import fused, listing, shortlist, similar
+from sketchretrieval.search import fused, listing, similar
 from sketchretrieval.search.index import Index, Ranked
 from sketchretrieval.search.query import Kind, Query, Scope
-from sketchretrieval.search.readings import read
 
 Ranker = Callable[[Index, Query, Scope], list[Ranked]]
-
-
-def _strokes(query: Query) -> tuple[np.ndarray, ...]:
-    assert query.sketch
-    return query.sketch.strokes
-
-
-def _fused(index: Index, query: Query, scope: Scope) -> list[Ranked]:
-    return fused.rank(index, read(_strokes(query)), scope.top, scope.history, scope.among, scope.like, scope.unlike)
-
-
-def _one_cue(encoder: float, index: Index, query: Query, scope: Scope) -> list[Ranked]:
-    readings = read(_strokes(query))
-    return fused.as_found(shortlist.nearest(index, readings, scope.top, scope.among, encoder), readings)
 
 
 def _similar(index: Index, query: Query, scope: Scope) -> list[Ranked]:
@@ -38,12 +21,12 @@ def _similar(index: Index, query: Query, scope: Scope) -> list[Ranked]:
 
 
 RANKERS: dict[tuple[Kind, str], Ranker] = {  # A method with no row for some kind of query uses that of "fused".
-    ("sketch", "fused"): _fused,
+    ("sketch", "fused"): fused.rank,
     ("sketch", "words"): liu.rank_sketch,
     ("sketch", "skeleton"): zhang.rank_sketch,
-    ("sketch", "encoder"): partial(_one_cue, 1.0),
-    ("sketch", "orientation"): partial(_one_cue, 0.0),
-    ("sketch", "detail"): lambda index, query, scope: detail.rank(index, _strokes(query), scope.top, scope.among),
+    ("sketch", "encoder"): partial(fused.rank_by_one_cue, 1.0),
+    ("sketch", "orientation"): partial(fused.rank_by_one_cue, 0.0),
+    ("sketch", "detail"): detail.rank,
     ("model", "fused"): _similar,
     ("model", "words"): liu.rank_model,
     ("model", "skeleton"): zhang.rank_model,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sketchretrieval.describe.descriptor import Record, Subject
+from sketchretrieval.describe.measures import MEASURES
 from sketchretrieval.describe.views import CODES, PREVIEW, VIEWS
 from sketchretrieval.methods.detail.stored import DETAILS
 from sketchretrieval.methods.fitting import MATES
@@ -10,7 +11,7 @@ from sketchretrieval.methods.liu.descriptor import KEY_VIEWS
 from sketchretrieval.methods.zhang.descriptor import SKELETONS
 from sketchretrieval.parts import Mesh
 
-DESCRIPTORS = (PREVIEW, VIEWS, CODES, DETAILS, MATES, KEY_VIEWS, SKELETONS)  # Each after those that it needs.
+DESCRIPTORS = (PREVIEW, VIEWS, CODES, MEASURES, DETAILS, MATES, KEY_VIEWS, SKELETONS)  # Each after those that it needs.
 MAKERS = {name: descriptor for descriptor in DESCRIPTORS for name in descriptor.arrays}
 KEYS = {name: descriptor.key(name) for name, descriptor in MAKERS.items()}  # Under which the arrays are stored.
 INDEXED = tuple(name for name, descriptor in MAKERS.items() if descriptor.source != "demand")

@@ -26,7 +26,12 @@ def arrays(model: Model) -> dict[str, np.ndarray]:
 
 def load(array: Arrays) -> Model:
     """The model in a shape's record; `array` fetches that record's arrays by name."""
-    return smooth(array("vertices").cumsum(axis=1).T / _STEPS, array("faces").cumsum(axis=1).T, array("placement"))
+    return smooth(vertices(array), array("faces").cumsum(axis=1).T, array("placement"))
+
+
+def vertices(array: Arrays) -> np.ndarray:
+    """The (n, 3) vertices of that model, which take less time than the whole."""
+    return array("vertices").cumsum(axis=1).T / _STEPS
 
 
 def _symmetric(vertices: np.ndarray) -> bool:

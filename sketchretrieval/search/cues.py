@@ -6,18 +6,22 @@ import numpy as np
 
 from sketchretrieval.describe import network, orientation
 from sketchretrieval.describe.canvas import canvases
-from sketchretrieval.describe.traits import ASPECT, BREADTH, COPIES, INK, KIND, RICHNESS, UP
+from sketchretrieval.describe.measures import shared_loops
+from sketchretrieval.describe.traits import BREADTH, COPIES, KIND, RICHNESS, UP
 from sketchretrieval.describe.views import SCALE
 from sketchretrieval.render.views import KIND_NAMES
 from sketchretrieval.search.align import align, soften
+from sketchretrieval.search.exact import same_lines
 from sketchretrieval.search.index import Index
 from sketchretrieval.search.readings import Readings
-from sketchretrieval.sketch.frame import TURNS, turn_matrix
+from sketchretrieval.sketch.frame import TURNS, orient, runs, turn_matrix
 from sketchretrieval.sketch.stack import taken
 
 ALIGNED = ("sketch explained", "view explained")
+LOOPS = ("loops in both", "loops only drawn", "loops only seen")
+HABITUAL = ("upright", "mirrored", "broad", "rich", "common")  # Whether people draw a view, not whether it fits.
 _TYPICAL = 0.8  # Of a match's cosines, which count from here.
-_BATCH = 16  # Keeps the canvases in the processor's cache.
+_CLOSELY = 0.85  # Lines that align worse than this do not lie on each other.
 _UPWARDS = np.array([turn_matrix(turn) @ (0, -1) for turn in range(TURNS)], np.float32)
 
 
@@ -32,23 +36,25 @@ class Views(NamedTuple):
 
     @classmethod
     def of(cls, index: Index, shapes: np.ndarray) -> "Views":
-        tables = [index.array(shape, "views") for shape in shapes]
+        tables = [index.array(shape, "views") for shape in shapes.tolist()]
         vectors = np.multiply(np.concatenate(tables), 1 / SCALE, dtype=np.float32)
+        owners, rows = runs(np.array([len(table) for table in tables]))
         return cls(
-            np.repeat(shapes, [len(table) for table in tables]),
-            np.concatenate([np.arange(len(table)) for table in tables]),
+            shapes[owners],
+            rows,
             vectors[:, : network.DIMENSIONS],
             vectors[:, network.DIMENSIONS :],
-            np.concatenate([index.array(shape, "traits") for shape in shapes]).astype(np.float32),
+            np.concatenate([index.array(shape, "traits") for shape in shapes.tolist()]).astype(np.float32),
         )
+
+    def array(self, index: Index, name: str) -> np.ndarray:
+        """A further array of the records that has a row for each view."""
+        return np.concatenate([index.array(shape, name) for shape in self.shapes[self.rows == 0].tolist()])
 
 
 def quick(views: Views, readings: Readings) -> dict[str, np.ndarray]:
     """The cues that cost little, each broadcastable to (readings, views)."""
     traits, turns = np.ascontiguousarray(views.traits.T), np.arange(len(readings.tilts)) % TURNS
-    drawn = readings.looks.astype(np.float32)
-    squatter = (traits[ASPECT] - drawn[:, :1]) * np.tanh(4 * traits[ASPECT])
-    plainer = traits[INK] - drawn[:, 1:]
     return {
         "constant": np.ones(1, np.float32),
         "encoder": readings.codes @ views.codes.T - _TYPICAL,
@@ -57,11 +63,7 @@ def quick(views: Views, readings: Readings) -> dict[str, np.ndarray]:
         "mirrored": turns[:, None] >= 4,
         "tilted": readings.tilts[:, None] != 0,
         "trimmed": readings.trimmed[:, None],
-        "inner lines": np.full(1, readings.inner, np.float32),
-        "squatter": np.clip(squatter, 0, 1),
-        "slimmer": np.clip(-squatter, 0, 1),
-        "plainer": np.clip(plainer, 0, 1.5),
-        "busier": np.clip(-plainer, 0, 1.5),
+        "inner lines": readings.inner[:, None],
         "broad": np.maximum(traits[BREADTH], -2),
         "rich": np.maximum(traits[RICHNESS], -1.5),
         "common": traits[COPIES],
@@ -69,11 +71,20 @@ def quick(views: Views, readings: Readings) -> dict[str, np.ndarray]:
     }
 
 
-def aligned(index: Index, shapes: np.ndarray, rows: np.ndarray, fields: np.ndarray) -> dict[str, np.ndarray]:
-    """The cues that need each view's lines, for views and the fields of the readings that they are paired with."""
-    lines = taken((index.array(shape, "lines"), row) for shape, row in zip(shapes, rows, strict=True))
-    fits = [
-        align(fields[i : i + _BATCH], soften(orientation.fields(canvases(lines[i : i + _BATCH]))))
-        for i in range(0, len(lines), _BATCH)
-    ]
-    return dict(zip(ALIGNED, np.concatenate(fits).T - _TYPICAL, strict=True))
+def close(
+    index: Index, shapes: np.ndarray, rows: np.ndarray, readings: Readings, reading: np.ndarray
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The cues that need each view's lines, for views paired with readings; and the logit for lines that coincide."""
+    places = list(zip(shapes.tolist(), rows.tolist(), strict=True))
+    lines = taken((index.array(shape, "lines"), row) for shape, row in places)
+    fits, traced = aligned(readings.fields[reading], lines), np.zeros(len(lines))
+    if len(alike := np.flatnonzero(fits.min(axis=1) > _CLOSELY)):
+        drawn = np.array([orient(readings.images[row // TURNS], row % TURNS) for row in reading[alike]])
+        traced[alike] = same_lines(drawn, lines[alike])
+    loops = shared_loops(readings.loops[reading], np.array([index.array(shape, "loops")[row] for shape, row in places]))
+    return dict(zip(ALIGNED + LOOPS, [*fits.T - _TYPICAL, *np.log1p(loops)], strict=True)), traced
+
+
+def aligned(drawn: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    """`align` for softened fields and line images."""
+    return align(drawn, soften(orientation.fields(canvases(lines))))

@@ -1,21 +1,18 @@
-"""The ranking with no drawing: by how well the words fit, then by what this user inserts most, then by file."""
-
-from collections import Counter
+"""The ranking with no drawing: by how well the words fit, then by what this user uses most, then by file."""
 
 import numpy as np
 
 from sketchretrieval.render.shade import resting_pose
+from sketchretrieval.search import habits
 from sketchretrieval.search.index import Index, Ranked
 from sketchretrieval.search.query import Query, Scope
-
-_USED = 200  # The parts whose use is looked up.
 
 
 def rank(index: Index, query: Query, scope: Scope) -> list[Ranked]:
     shapes, scores = index.passing(query.filters)
-    uses = np.zeros(len(shapes))
-    for key, count in Counter(choice.key for choice in scope.history).most_common(_USED):
-        uses[np.isin(shapes, index.shapes_of(key))] += count
+    favour, uses = habits.favour(index, scope.history, scope.project), np.zeros(len(shapes))
+    used = np.isin(shapes, list(favour))
+    uses[used] = [favour[shape] for shape in shapes[used].tolist()]
     order = np.lexsort((-uses, -scores.round(2)))
     if scope.among is not None:
         order = order[np.isin(shapes[order], scope.among)]

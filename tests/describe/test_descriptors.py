@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import trimesh
@@ -6,13 +8,14 @@ from hypothesis import strategies as st
 
 from sketchretrieval.describe import encoder, orientation
 from sketchretrieval.describe.canvas import canvases
+from sketchretrieval.describe.measures import loops, shared_loops
 from sketchretrieval.describe.network import TURNED
 from sketchretrieval.methods.record import describe
 from sketchretrieval.parts import Mesh
-from sketchretrieval.search import weights
 from sketchretrieval.search.align import align, soften
-from sketchretrieval.sketch.clean import main_figure, main_tilt
-from sketchretrieval.sketch.frame import TURNS, frame, orient, tilt_matrix
+from sketchretrieval.sketch.clean import main_tilt
+from sketchretrieval.sketch.frame import TURNS, frame, orient, tilt_matrix, unpack
+from training import likelihood
 
 ELL = np.array([(0, 0), (2, 0), (2, 6), (9, 6), (9, 8), (0, 8), (0, 0)], float)
 scribbles = st.lists(st.tuples(st.integers(0, 99), st.integers(0, 99)), min_size=4, max_size=12, unique=True)
@@ -51,14 +54,23 @@ def test_alignment_forgives_distortion_and_says_which_drawing_lacks_lines():
     assert part_explained > whole_explained + 0.2
 
 
-def test_a_word_beside_the_part_is_left_out_and_a_hole_is_kept():
-    hole, word = ELL / 10 + (0.5, 1), [ELL / 8 + (12 + 1.3 * letter, 3) for letter in range(4)]
-    assert [id(stroke) for stroke in main_figure([*word, ELL, hole])] == [id(ELL), id(hole)]
-
-
 @pytest.mark.parametrize("degrees", [-38, 12, 30])
 def test_the_main_tilt_is_found(degrees):
     assert np.degrees(main_tilt([ELL @ tilt_matrix(np.radians(degrees)).T])) == pytest.approx(-degrees, abs=2)
+
+
+def test_the_encoder_gives_the_codes_that_training_did():
+    with np.load(Path(likelihood.__file__).with_name("reference.npz")) as reference:
+        assert encoder.encode(canvases(unpack(reference["images"]))) == pytest.approx(reference["codes"], abs=2e-3)
+
+
+@pytest.mark.parametrize("count", [0, 1, 4, 6])
+def test_holes_are_counted_also_when_drawn_ajar(count):
+    arc = np.exp(1j * np.linspace(0, 5.6, 20))
+    rings = [50 * np.exp(1j * np.linspace(0, 6.3, 50)), *(4 * arc + 35 * np.exp(1j * k) for k in range(count))]
+    found = loops(frame([np.column_stack([ring.real, ring.imag]) for ring in rings])[None])
+    assert np.ravel(shared_loops(found, found)) == pytest.approx([count, 0, 0], abs=1e-4)
+    assert np.ravel(shared_loops(found, 0 * found)) == pytest.approx([0, count, 0])
 
 
 def test_fitting_recovers_the_weights_that_made_the_choices():
@@ -66,8 +78,8 @@ def test_fitting_recovers_the_weights_that_made_the_choices():
     tables = rng.normal(size=(1500, 3, 8))
     chosen = (np.array([2.0, -1.0, 0.0]) @ tables + rng.gumbel(size=(1500, 8))).argmax(axis=1)
     examples = [
-        weights.Example(dict(zip("abc", table, strict=True)), np.arange(8) == choice)
+        likelihood.Example(dict(zip("abc", table, strict=True)), np.arange(8) == choice)
         for table, choice in zip(tables, chosen, strict=True)
     ]
-    fitted = weights.fit(examples, {"a": [0.0], "b": [0.0], "c": [0.25]}, {"a": 5.0, "b": 5.0})
+    fitted = likelihood.fit(examples, {"a": [0.0], "b": [0.0], "c": [0.25]}, {"a": 5.0, "b": 5.0})
     assert [fitted[name][0] for name in "abc"] == pytest.approx([2, -1, 0.25], abs=0.2)

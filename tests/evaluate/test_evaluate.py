@@ -85,3 +85,31 @@ def test_the_report_is_one_page_in_which_names_stay_text(library, tmp_path):
 def test_refusals(library, tmp_path, line, method, cause):
     with pytest.raises(InputError, match=cause):
         evaluate(library, write(tmp_path / "q.ndjson", line | {"drawing": CONE}), [method])
+
+
+@pytest.mark.parametrize("table", ["query,file\ncone.ndjson,{}\n", "\ufeffFile;Query\r\n{};cone.ndjson\r\n;\r\n"])
+def test_a_table_pairs_sketch_files_with_parts(library, tmp_path, table):
+    write(tmp_path / "cone.ndjson", {"drawing": CONE})
+    (tmp_path / "q.csv").write_text(table.format("copy.stl"), encoding="utf-8", newline="")
+    assert evaluate(library, tmp_path / "q.csv").to_json()["methods"]["fused"]["groups"]["ndjson"]["top1"] == 1
+
+
+@pytest.mark.parametrize(
+    "table", [b"query,file", b"a,b\n1,2\n", b"query,file\ncone.ndjson\n", "query,file".encode("utf-16")]
+)
+def test_a_table_that_pairs_nothing_is_refused(library, tmp_path, table):
+    (tmp_path / "q.csv").write_bytes(table)
+    with pytest.raises(InputError, match=r"q\.csv.*(headings|UTF-8)"):
+        evaluate(library, tmp_path / "q.csv")
+
+
+def test_folded_any_size_of_the_family_is_right(tmp_path, inline):
+    (tmp_path / "parts").mkdir()
+    sizes = (3, 4, 5)
+    for size in sizes:
+        trimesh.creation.cone(size, size * 7 / 3).export(tmp_path / "parts" / f"cone {size}.stl")
+    library = Library(tmp_path / "parts", tmp_path / "home")
+    library.update()
+    path = write(tmp_path / "q.ndjson", *({"file": f"cone {size}.stl", "drawing": CONE} for size in sizes))
+    flat, folded = (evaluate(library, path, fold=fold).to_json()["methods"]["fused"] for fold in (False, True))
+    assert (sorted(flat["ranks"]), folded["ranks"], folded["mAP"]) == ([1, 2, 3], [1, 1, 1], 1)

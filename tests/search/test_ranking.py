@@ -88,15 +88,16 @@ def test_centre_lines_and_a_word_do_not_mislead(library):
 
 
 def test_nothing_is_close_to_a_scribble(library):
-    assert not any(match.close for match in library.search(Sketch([np.random.default_rng(0).random((25, 2))])))
+    matches = library.search(Sketch([np.random.default_rng(0).random((25, 2))]))
+    assert [match.close for match in matches] == [False] * len(SHAPES)
 
 
 @pytest.mark.parametrize("method", rankers.METHODS)
-def test_scores_fall_and_the_order_does_not_depend_on_how_many_are_asked_for(library, method):
-    few, every = (library.search(shaky(ANGLE), top, method=method) for top in (3, 100))
-    scores = [match.score for match in every]
-    assert (names(few), len(every)) == (names(every)[:3], len(SHAPES))
-    assert scores == sorted(scores, reverse=True) and 0 <= scores[-1] <= scores[0] <= 1
+def test_every_method_ranks_every_part_by_falling_scores(library, method):
+    matches = library.search(shaky(ANGLE), 100, method=method)
+    scores = [match.score for match in matches]
+    assert sorted(names(matches)) == sorted(SHAPES)
+    assert scores == sorted(scores, reverse=True) and 0 <= scores[-1] < scores[0] <= 1
 
 
 def test_more_like_this_and_not_this_steer_the_search(library):

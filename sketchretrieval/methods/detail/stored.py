@@ -4,7 +4,7 @@ import numpy as np
 
 from sketchretrieval.describe.descriptor import Array, Descriptor, Record, Subject, quantise
 from sketchretrieval.describe.views import VIEWS
-from sketchretrieval.methods.detail import descriptor
+from sketchretrieval.methods.detail import descriptor, motifs
 from sketchretrieval.render import lines
 from sketchretrieval.render.views import STRAIGHT
 from sketchretrieval.sketch.frame import pack
@@ -15,7 +15,7 @@ DETAIL_SCALE = 190
 def _details(subject: Subject) -> Record:
     straight = subject.array("cameras")[: max(1, np.count_nonzero(subject.array("kinds") == STRAIGHT))]
     large = lines.draw(subject.model, straight, descriptor.SIZE)
-    windows, details = descriptor.describe(large)
+    windows, details = map(np.concatenate, zip(descriptor.describe(large), motifs.describe(large), strict=True))
     return {"details": quantise(details, DETAIL_SCALE), "windows": windows, "faces_on": pack(large)}
 
 
