@@ -13,7 +13,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import FreeCAD
 import numpy as np
@@ -21,7 +21,7 @@ import Part
 from FreeCAD import Placement, Rotation, Vector
 
 import sketchretrieval as sr
-from sketchretrieval.cad.aliases import Shape
+from sketchretrieval.cad.aliases import Shape, Target
 
 # Clearance holes, tap drill, counterbore and its depth, and the nut's width across flats.
 SCREWS = {
@@ -35,6 +35,7 @@ SCREWS = {
 SEATS = {"608": (22, 7), "623": (10, 4), "624": (13, 5), "LM8s?uu": (15, 24), "LMK?10": (19, 29), "LM12": (21, 30)}
 SHAFTS = {3: "623", 4: "624", 5: "GT2", 8: "608|LM8", 10: "LMK?10", 12: "LM12"}
 PATTERNS = {"NEMA-17": (31, 3.4, 22.5), "NEMA-23": (47.14, 5.5, 38.5), "LMK10": (29 / math.sqrt(2), 4.5, 19.2)}
+Result = TypeVar("Result")
 DOWN = Vector(0, 0, -1)
 
 
@@ -134,7 +135,7 @@ def pattern(chance: random.Random) -> Case:
 KINDS = clearance, tapped, counterbored, countersunk, seat, shaft, pocket, pattern
 
 
-def posed(case: Case, chance: random.Random) -> tuple[object, str]:
+def posed(case: Case, chance: random.Random) -> Target:
     """The case's body, tilted in a new document, and one of the elements that stand for its site."""
     named = [
         (f"{one.ShapeType}{n}", one) for kind in (case.shape.Edges, case.shape.Faces) for n, one in enumerate(kind, 1)
@@ -167,7 +168,7 @@ def main() -> None:
     counts: Counter[str] = Counter()
     times: dict[str, list[float]] = {"Site.of": [], "fits": [], "search": [], "insert": []}
 
-    def timed(name: str, call: Callable, *given: object, **named: object) -> object:
+    def timed(name: str, call: Callable[..., Result], *given: object, **named: object) -> Result:
         start = time.perf_counter()
         result = call(*given, **named)
         times[name].append(time.perf_counter() - start)

@@ -68,7 +68,10 @@ def measure(mesh: Mesh) -> Mates:
     row["holes"] = len(set(axes[circles.holes].tolist()))
     bores = [2 * wall.radius for wall in turned.walls if wall.hollow]
     shafts = [2 * wall.radius for wall in reversed(turned.walls) if not wall.hollow]
-    for name, sizes in ("inners", [row["bore"], *drills[circles.holes], *bores]), ("outers", [*shafts, row["shank"]]):
+    for name, sizes in (
+        ("inners", [float(row["bore"]), *drills[circles.holes], *bores]),
+        ("outers", [*shafts, float(row["shank"])]),
+    ):
         distinct = list(dict.fromkeys(round(float(size), 2) for size in sizes if size))[:4]
         row[name][: len(distinct)] = distinct
     faces = _patterns(mesh, circles.where(circles.holes), drills[circles.holes], row)
@@ -161,7 +164,8 @@ def _patterns(mesh: Mesh, holes: Rims, drills: np.ndarray, row: np.ndarray) -> l
     stacked = np.triu(scipy.spatial.distance.cdist(holes.centres, holes.centres) < 0.05, 1).any(
         axis=1
     )  # As the rings of a bearing are.
-    groups, left = [], np.flatnonzero(~stacked)
+    groups: list[tuple] = []
+    left = np.flatnonzero(~stacked)
     while len(left) > 1 and len(groups) < 12:
         normal = holes.normals[left[0]]
         level = (holes.normals @ normal > 0.9999) & (np.abs((holes.centres - holes.centres[left[0]]) @ normal) < CLOSE)

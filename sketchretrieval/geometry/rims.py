@@ -67,7 +67,7 @@ def rims_of(mesh: Mesh) -> Rims:
         return Rims(np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0), *np.zeros((3, 0), bool))
     keys = region[own[edges]] * len(points) + np.array([starts[edges], ends[edges]])
     nodes = np.unique(keys.ravel(), return_inverse=True)[1].reshape(2, -1)
-    loop = _components(nodes[0], nodes[1], nodes.max() + 1)[nodes[0]]
+    loop = _components(nodes[0], nodes[1], int(nodes.max()) + 1)[nodes[0]]
     order = np.argsort(loop, kind="stable")
     edges, loop = edges[order], loop[order]
     beyond = points[faces[other[edges]]].mean(axis=1)

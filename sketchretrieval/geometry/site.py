@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, SupportsFloat
 
 Point = tuple[float, float, float]
 
@@ -63,6 +63,6 @@ class Site:
         return f"Ø{mm(self.steps[self.chosen].diameter)} {self.kind}"
 
 
-def mm(length: float) -> str:
+def mm(length: SupportsFloat) -> str:
     """A length as a drawing would give it."""
     return f"{round(float(length), 2) + 0:g}"

@@ -140,10 +140,8 @@ def _step(turned: Turned, wall: Wall, own: bool = True) -> Step:
     fall = turned.flare(wall.radius, wall.low, -1)
     bottom = wall.low - fall[1] * (fall[0] < 1.4 * wall.radius or not _next_wall(turned, wall, -1))
     sink = (2 * mouth, rise / (mouth - wall.radius)) if rise else (0.0, 0.0)
-    diameter, top, bottom, *sink = (
-        round(float(size), 4) + 0 for size in (2 * wall.radius, -wall.high - rise, -bottom, *sink)
-    )
-    return Step(diameter, top, bottom, sink[0], sink[1], own)
+    sizes = np.round([2 * wall.radius, -wall.high - rise, -bottom, *sink], 4) + 0
+    return Step(*sizes.tolist())._replace(own=own)
 
 
 def _chain(host: Turned, wall: Wall) -> tuple[list[Wall], list[Wall]]:

@@ -1,20 +1,20 @@
 """A part as one object with no history: a Part feature, a mesh, or the base of a new Body."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import FreeCAD
 import Mesh
 import numpy as np
 import Part
 
+from sketchretrieval.cad.aliases import Document, DocumentObject, Shape
 from sketchretrieval.cad.pieces import Colour, Piece, transformed
 from sketchretrieval.errors import InputError
 
 SOLID_TRIANGLES = 25_000  # Sewing this many into a solid takes a quarter of a minute, and FreeCAD then crawls.
 
 
-def add_mesh(document: Any, pieces: Sequence[Piece]) -> Any:
+def add_mesh(document: Document, pieces: Sequence[Piece]) -> DocumentObject:
     """`pieces` must all be meshes."""
     mesh = Mesh.Mesh()
     for geometry, matrix in pieces:
@@ -28,7 +28,7 @@ def add_mesh(document: Any, pieces: Sequence[Piece]) -> Any:
     return obj
 
 
-def add_shape(document: Any, pieces: Sequence[Piece]) -> Any:
+def add_shape(document: Document, pieces: Sequence[Piece]) -> DocumentObject:
     shapes = [transformed(_shape(piece), piece.matrix) for piece in pieces]
     shape = Part.makeCompound(shapes)
     if len(shape.Solids) == 1 and len(shape.Solids[0].Faces) == len(shape.Faces):
@@ -40,7 +40,7 @@ def add_shape(document: Any, pieces: Sequence[Piece]) -> Any:
     return obj
 
 
-def add_body(document: Any, pieces: Sequence[Piece]) -> Any:
+def add_body(document: Document, pieces: Sequence[Piece]) -> DocumentObject:
     base = add_shape(document, pieces)
     if base.Shape.ShapeType != "Solid":
         raise InputError(f"a Body starts from one solid, and this part has {len(base.Shape.Solids)}")
@@ -54,7 +54,7 @@ def add_body(document: Any, pieces: Sequence[Piece]) -> Any:
     return body
 
 
-def _shape(piece: Piece) -> Any:
+def _shape(piece: Piece) -> Shape:
     """A mesh becomes one flat face a triangle, and a solid if it is closed."""
     geometry = piece.geometry
     if not geometry.is_mesh:
@@ -71,7 +71,7 @@ def _shape(piece: Piece) -> Any:
     return Part.makeCompound(solids)
 
 
-def _paint(obj: Any, runs: list[tuple[int, Sequence[Colour]]]) -> None:
+def _paint(obj: DocumentObject, runs: list[tuple[int, Sequence[Colour]]]) -> None:
     """Each run is a number of faces and their colours: none, one, or one a face."""
     default = [obj.ViewObject.ShapeColor[:3]]
     colours = [one for count, run in runs for one in (run if len(run) == count else [(run or default)[0]] * count)]

@@ -17,6 +17,7 @@ from sketchretrieval.geometry import survey
 from sketchretrieval.geometry.site import Site
 from sketchretrieval.geometry.survey import Survey
 from sketchretrieval.geometry.turned import Turned, frame_at
+from sketchretrieval.parts import Mesh
 
 NEAR = 1e-3
 
@@ -77,7 +78,9 @@ class Surveyor:
                 return None
             rims = (Part.Wire(Part.makeCircle(size * circle.Radius, circle.Center, circle.Axis)) for size in (4, 1))
             shape = Part.makeFace(list(rims), "Part::FaceMakerBullseye")
-        host = _Host(owner, shape, self)
+        if (mesh := layout.mesh_of(shape)) is None:
+            return None
+        host = _Host(owner, shape, mesh, self)
         found = host.at_edge(element) if isinstance(element, Part.Edge) else host.at_face(element, at)
         if found and found.site.kind == "hole" and _declared_tapped(owner, found.site):
             return found._replace(site=replace(found.site, threaded=True))
@@ -95,8 +98,8 @@ class Surveyor:
 class _Host:
     """The part that the selection is on."""
 
-    def __init__(self, owner: layout.Placed, shape: Shape, surveyor: Surveyor) -> None:
-        self.owner, self.shape, self.surveyor, self.mesh = owner, shape, surveyor, layout.mesh_of(shape)
+    def __init__(self, owner: layout.Placed, shape: Shape, mesh: Mesh, surveyor: Surveyor) -> None:
+        self.owner, self.shape, self.surveyor, self.mesh = owner, shape, surveyor, mesh
 
     def at_edge(self, edge: Edge) -> Survey | None:
         circle = circle_of(edge)

@@ -5,10 +5,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sketchretrieval.cad import documents
-from sketchretrieval.cad.samples import fasteners, fittings, machine, structure
+from sketchretrieval.cad.samples import drive, fasteners, fittings, machine, structure
 from sketchretrieval.cad.samples.model import Model
 
-_SHELVES = {"Fasteners": fasteners, "Fittings": fittings, "Machine parts": machine, "Structure": structure}
+_SHELVES = {
+    "Drive": drive,
+    "Fasteners": fasteners,
+    "Fittings": fittings,
+    "Machine parts": machine,
+    "Structure": structure,
+}
 
 
 def build(folder: Path, progress: Callable[[int, int], None] | None = None) -> list[Path]:
@@ -20,7 +26,7 @@ def build(folder: Path, progress: Callable[[int, int], None] | None = None) -> l
         Path(folder, shelf, f"{label}.FCStd"): recipe
         for shelf, module in _SHELVES.items()
         for label, recipe in module.PARTS.items()
-    }
+    } | {Path(folder, "Drive", f"{label}.step"): recipe for label, recipe in drive.EXPORTED.items()}
     for done, (path, recipe) in enumerate(recipes.items(), 1):
         if not path.exists():
             _write(path, recipe)

@@ -25,11 +25,11 @@ def hexagon_bolt(m: Model) -> None:
     m.pad("Head", 6.4, hexagon(16), at="Sketch.Constraints.Length")
 
 
-def socket_screw(m: Model) -> None:
-    shank = (0, 0), (3.2, 0), ("Radius", 0.8), ("Radius", "Length")
-    head = ("Head", "Length"), ("Head", "Top"), (0, "Top")
-    m.turn("Screw", outline(*shank, *head, Radius=4, Length=25, Head=6.5, Top=33))
-    m.pocket("Socket", hexagon(6), at="Sketch.Constraints.Top", depth=5)
+def socket_screw(m: Model, size: float = 8, length: float = 25, head: float = 13, key: float = 6) -> None:
+    shank = (0, 0), (0.4 * size, 0), ("Radius", size / 10), ("Radius", "Length")
+    cap = ("Head", "Length"), ("Head", "Top"), (0, "Top")
+    m.turn("Screw", outline(*shank, *cap, Radius=size / 2, Length=length, Head=head / 2, Top=length + size))
+    m.pocket("Socket", hexagon(key), at="Sketch.Constraints.Top", depth=0.625 * size)
 
 
 def countersunk_screw(m: Model) -> None:

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 import Part
 from FreeCAD import Vector
 from Sketcher import Constraint
 
-Profile = Callable[[Any], None]
+from sketchretrieval.cad.aliases import DocumentObject
+
+Profile = Callable[[DocumentObject], None]
 Value = float | str  # A number, or the name of a dimension with an optional minus sign.
 Corner = tuple[Value, Value] | tuple[Value, Value, float]
 
@@ -19,7 +20,7 @@ _Z = Vector(0, 0, 1)
 
 
 def circle(diameter: float, x: float = 0, y: float = 0, name: str = "Diameter") -> Profile:
-    def draw(sketch: Any) -> None:
+    def draw(sketch: DocumentObject) -> None:
         index = sketch.addGeometry(Part.Circle(Vector(x, y), _Z, diameter / 2))
         _dimension(sketch, Constraint("Diameter", index, diameter), name)
         _pin(sketch, (index, _CENTRE), x, y)
@@ -30,7 +31,7 @@ def circle(diameter: float, x: float = 0, y: float = 0, name: str = "Diameter") 
 def bolt_holes(diameter: float, *centres: tuple[float, float]) -> Profile:
     """Circles of one size."""
 
-    def draw(sketch: Any) -> None:
+    def draw(sketch: DocumentObject) -> None:
         for x, y in centres:
             circle(diameter, x, y, "HoleDiameter")(sketch)
 
@@ -40,7 +41,7 @@ def bolt_holes(diameter: float, *centres: tuple[float, float]) -> Profile:
 def rectangle(width: float, height: float, x: float = 0, y: float = 0) -> Profile:
     """Centred on (x, y)."""
 
-    def draw(sketch: Any) -> None:
+    def draw(sketch: DocumentObject) -> None:
         signs = ((-1, -1), (1, -1), (1, 1), (-1, 1))
         sides = _loop(sketch, [(x + right * width / 2, y + up * height / 2, 0) for right, up in signs])
         sketch.addConstraint([Constraint("Vertical" if n % 2 else "Horizontal", side) for n, side in enumerate(sides)])
@@ -54,7 +55,7 @@ def rectangle(width: float, height: float, x: float = 0, y: float = 0) -> Profil
 
 
 def hexagon(across_flats: float, x: float = 0) -> Profile:
-    def draw(sketch: Any) -> None:
+    def draw(sketch: DocumentObject) -> None:
         radius, angles = across_flats / math.sqrt(3), [math.radians(60 * step + 60) for step in range(6)]
         sides = _loop(sketch, [(x + radius * math.cos(angle), radius * math.sin(angle), 0) for angle in angles])
         around = sketch.addGeometry(Part.Circle(Vector(x, 0), _Z, radius), True)
@@ -70,7 +71,7 @@ def hexagon(across_flats: float, x: float = 0) -> Profile:
 def slot(length: float, width: float, x: float = 0, y: float = 0) -> Profile:
     """Centred on (x, y), along X; `length` runs between the centres of its round ends."""
 
-    def draw(sketch: Any) -> None:
+    def draw(sketch: DocumentObject) -> None:
         left, right, radius = x - length / 2, x + length / 2, width / 2
         corners = [
             (left, y - radius, 0),
@@ -95,7 +96,7 @@ def outline(*corners: Corner, **dimensions: float) -> Profile:
             return value
         return -dimensions[value[1:]] if value.startswith("-") else dimensions[value]
 
-    def draw(sketch: Any) -> None:
+    def draw(sketch: DocumentObject) -> None:
         points = [(number(corner[0]), number(corner[1]), corner[2] if len(corner) == 3 else 0) for corner in corners]
         sides = _loop(sketch, points)
         for index, side in enumerate(sides):
@@ -112,7 +113,7 @@ def outline(*corners: Corner, **dimensions: float) -> Profile:
     return draw
 
 
-def _loop(sketch: Any, corners: list[tuple[float, float, float]], joint: str = "Coincident") -> list[int]:
+def _loop(sketch: DocumentObject, corners: list[tuple[float, float, float]], joint: str = "Coincident") -> list[int]:
     """Add the sides of a closed figure, joined end to start. The third number of a corner is as in `outline`."""
     sides, ends = [], []
     for (x, y, radius), following in zip(corners, corners[1:] + corners[:1], strict=True):
@@ -133,12 +134,12 @@ def _loop(sketch: Any, corners: list[tuple[float, float, float]], joint: str = "
     return sides
 
 
-def _pin(sketch: Any, point: tuple[int, int], x: float, y: float) -> None:
+def _pin(sketch: DocumentObject, point: tuple[int, int], x: float, y: float) -> None:
     _offset(sketch, point, "X", x, "")
     _offset(sketch, point, "Y", y, "")
 
 
-def _offset(sketch: Any, point: tuple[int, int], axis: str, value: float, name: str) -> None:
+def _offset(sketch: DocumentObject, point: tuple[int, int], axis: str, value: float, name: str) -> None:
     """Fix one coordinate of a point: on the other axis, or at a positive distance from the origin."""
     if not value:
         sketch.addConstraint(Constraint("PointOnObject", *point, -2 if axis == "X" else -1))
@@ -147,7 +148,7 @@ def _offset(sketch: Any, point: tuple[int, int], axis: str, value: float, name: 
         _dimension(sketch, Constraint(f"Distance{axis}", *ends, abs(value)), name)
 
 
-def _dimension(sketch: Any, constraint: Any, name: str) -> None:
+def _dimension(sketch: DocumentObject, constraint: Constraint, name: str) -> None:
     """The first dimension of a name carries it, and later ones follow that one."""
     first = next((other for other in sketch.Constraints if name and other.Name == name), None)
     index = sketch.addConstraint(constraint)

@@ -48,8 +48,8 @@ def insert(
     first = not (FreeCAD.ActiveDocument and FreeCAD.ActiveDocument.Objects)
     job = _Job(lambda placer: [placer.place(spot)], lambda order, placer, places: [put(order, places[0], placer)], spot)
     inserted = job.run(part, mode, say, call, dimensions)
-    view = inserted and FreeCADGui.ActiveDocument.ActiveView
-    if hasattr(view, "fitAll") and (first or spot == Spot()):  # A spot that the user pointed at is in view already.
+    view = FreeCADGui.ActiveDocument and FreeCADGui.ActiveDocument.ActiveView
+    if inserted and hasattr(view, "fitAll") and (first or spot == Spot()):  # What was pointed at is in view already.
         if first:
             view.viewIsometric()
         view.fitAll()
