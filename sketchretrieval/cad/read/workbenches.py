@@ -1,16 +1,18 @@
 """What the objects of other workbenches are, told by their classes and properties, with none of them installed."""
 
+import re
 from collections.abc import Iterator
 
 from sketchretrieval.cad.archive import Archive, Stored
 
+_ASSEMBLY3 = re.compile(r"(asm3|[aA]ssembly3)\.")
 _CAM = ("Path.", "PathScripts.")
 _AIR = ("IfcSpace", "IfcOpeningElement")
 
 
 def assembly3_class(stored: Stored) -> str:
     """Such as "Assembly", "AsmPartGroup" or "AsmElement"; empty for an object of another workbench."""
-    return stored.text("Proxy", "class") if "asm3" in stored.text("Proxy", "module").split(".") else ""
+    return stored.text("Proxy", "class") if _ASSEMBLY3.search(stored.text("Proxy", "module")) else ""
 
 
 def holder_of_parts(archive: Archive, container: Stored) -> Stored:
