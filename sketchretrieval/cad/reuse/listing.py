@@ -53,6 +53,8 @@ def _made(operation: Operation, feature: Feature, points: np.ndarray, play: floa
     adds = operation.kind in ("pad", "revolution")
     if operation.originals or adds != (feature.kind == "boss") or feature.kind in ("chamfer", "round"):
         return False
+    if operation.kind == "pocket" and feature.dimensions.keys() & {"counterbore_diameter", "countersink_diameter"}:
+        return False  # It made only the head.
     box = np.array(operation.box)
     inside = points[((points > box[0] - play) & (points < box[1] + play)).all(axis=1)]
     if not len(inside) or (len(inside) < len(points) and not operation.patterned):
