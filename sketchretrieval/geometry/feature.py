@@ -20,6 +20,7 @@ class Feature:
     points out of that surface. A cut goes `depth` down from there, and a boss `height` up. A hole has no profile, but
     `diameter` and `depth` (to its shoulder), and where it has them `counterbore_diameter`, `counterbore_depth`,
     `countersink_diameter`, `countersink_angle` and `tip_angle`. A chamfer has `size`, and a round `radius`.
+    What goes `through` has the depth of its first member.
     """
 
     kind: FeatureKind

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from sketchretrieval.geometry.feature import Feature, FeatureKind
-from sketchretrieval.geometry.recognition import grooves, prisms
-from sketchretrieval.geometry.recognition import holes as bores
+from sketchretrieval.geometry.recognition import grooves, holes, prisms
 from sketchretrieval.geometry.recognition.names import mm
 from sketchretrieval.geometry.recognition.repeats import repeated
 from sketchretrieval.geometry.recognition.survey import Survey
@@ -17,18 +16,9 @@ def features(solid: Solid) -> list[Feature]:
     if not solid.borders:
         return []
     survey = Survey(solid)
-    steps = grooves.grooves, bores.holes, prisms.islands, prisms.cuts, _blends
+    steps = grooves.grooves, holes.holes, prisms.islands, prisms.cuts, _blends
     found = repeated([feature for step in steps for feature in step(survey)])
     return sorted(found, key=lambda feature: (get_args(FeatureKind).index(feature.kind), -len(feature.frames)))
-
-
-def holes(solid: Solid) -> list[Feature]:
-    """The holes among `features`, in less time."""
-    if not solid.borders:
-        return []
-    survey = Survey(solid)
-    list(grooves.grooves(survey))
-    return repeated(list(bores.holes(survey)))
 
 
 def _blends(survey: Survey) -> Iterator[Feature]:

@@ -69,6 +69,10 @@ CASES = {
     "arc": Case(lambda: PLATE.cut(ring(4, bore(4, 25, z=5), 30)), "4 x Ø4, 5 deep, 30° apart on a Ø50 circle"),
     "row": Case(lambda: PLATE.cut([bore(5, x, x / 2) for x in (-8, 0, 8)]), "3 x Ø5 through, in a row 8.94 mm apart"),
     "scattered": Case(lambda: PLATE.cut([bore(5, *at) for at in ((0, 0), (20, 3), (-9, 14))]), "3 x Ø5 through"),
+    "two walls": Case(
+        lambda: PLATE.cut([box(50, 80, 4, 25), bore(5, -9), bore(5, 9)]),
+        "2 x Ø5 through, 18 mm apart|Step 80 x 50, 4 deep",
+    ),
     "drilled": Case(lambda: PLATE.cut(bore(6, z=4).fuse(cone(0, 6, 2, z=2))), "Ø6, 6 deep"),
     "tapered": Case(lambda: PLATE.cut(cone(8, 9, 5, z=5)), "Ø9, 5 deep, tapered 11.42°"),
     "crossed": Case(
@@ -96,6 +100,10 @@ CASES = {
         lambda: PLATE.fuse([bore(8, x, z=10, height=5) for x in (-20, 20)]), "2 x boss Ø8, 5 high, 40 mm apart"
     ),
     "chamfer": Case(lambda: PLATE.makeChamfer(2, upright(PLATE)), "4 x chamfer 2 x 45°"),
+    "inside chamfer": Case(
+        lambda: PLATE.fuse([bore(8, z=10, height=5), cone(10, 8, 1, z=10)]).removeSplitter(),
+        "Boss Ø8, 5 high|Chamfer 1 x 45°",
+    ),
     "round": Case(lambda: PLATE.makeFillet(3, upright(PLATE)), "4 x round R3"),
     "pillow": Case(lambda: PLATE.makeFillet(2, PLATE.Edges), "Round R2"),
     "hexagon": Case(lambda: prism([v.Point for v in ring(6, Part.Vertex(9, 0, 0))], (0, 0, 5)), ""),

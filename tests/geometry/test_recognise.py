@@ -33,7 +33,7 @@ def test_splines_that_are_really_analytic(case):
 
 def test_a_hole_has_its_faces_sizes_and_frame():
     shape = CASES["grid"].shape()
-    (holes,) = recognise.holes(measure(shape))
+    (holes,) = recognise.features(measure(shape))
     assert set(holes.faces) == {index for index, face in enumerate(shape.Faces) if face.Area < 100}
     assert holes.dimensions == {"diameter": 3.4, "depth": 10, "counterbore_diameter": 6, "counterbore_depth": 3}
     assert (*holes.place, *holes.direction) == approx((-15.5, -15.5, 10, 0, 0, 1))

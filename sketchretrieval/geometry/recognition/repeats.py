@@ -16,7 +16,8 @@ def repeated(features: list[Feature]) -> list[Feature]:
     """Equal features as one: a pattern in each plane or round an axis, and those that stand alone together."""
     kinds: dict[str, list[list[Feature]]] = {}
     for feature in features:
-        lots = kinds.setdefault(feature.name + names.mm(*feature.dimensions.values()), [])
+        sizes = [size for key, size in feature.dimensions.items() if key != "depth" or not feature.through]
+        lots = kinds.setdefault(feature.name + names.mm(*sizes), [])
         for lot in lots:
             if laid := _laid_like(feature, lot[0]):
                 lot.append(laid)

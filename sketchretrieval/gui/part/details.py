@@ -56,18 +56,18 @@ class DetailsPage(QtWidgets.QWidget):
             value.setTextInteractionFlags(Qt.TextSelectableByMouse)
             form.addRow(name, value)
         body = column(
-            self.preview, row((self.overlay, 1), self.trace), self.dimensions, self.features, form, self._used_in, None
+            self.preview, row((self.overlay, 1), self.trace), self.features, self.dimensions, form, self._used_in, None
         )
         body.setSpacing(em(self, 0.7))
-        self.setLayout(
-            column(row(self.back, (self.title, 1)), (Scrolling(body), 1), row(self.source, (self.insert, 1)))
-        )
+        scrolling = Scrolling(body)
+        self.setLayout(column(row(self.back, (self.title, 1)), (scrolling, 1), row(self.source, (self.insert, 1))))
         self.features.hide()
         self._used_in.hide()
 
         self.overlay.clicked.connect(lambda: self._decorate())
         self.dimensions.resized.connect(self.preview.reshape)
         self.features.lit_changed.connect(self._decorate)
+        self.features.reusing.grown.connect(lambda: scrolling.ensureWidgetVisible(self.features.reusing, 0, 0))
         self.users.itemActivated.connect(lambda item: self._open(self._details.used_in[self.users.row(item)]))
         Keys(self.preview, {"Return": self.insert.click})
         session.connection.call(GetDetails(tile, drawing), done=self._show_details)

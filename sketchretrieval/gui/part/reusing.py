@@ -11,7 +11,7 @@ from PySide import QtCore, QtGui, QtWidgets
 from sketchretrieval.cad.aliases import DocumentObject, Placement, Vector
 from sketchretrieval.errors import InputError
 from sketchretrieval.gui.part.wires import Wires
-from sketchretrieval.gui.placing import inserting
+from sketchretrieval.gui.placing import inserting, pointing
 from sketchretrieval.gui.widgets import Keys, box, button, column, label, row, sentence, tr
 
 if TYPE_CHECKING:
@@ -33,6 +33,8 @@ class _Click(NamedTuple):
 
 
 class Reusing(QtWidgets.QWidget):
+    grown = QtCore.Signal()
+
     def __init__(self, part: Part, say: inserting.Say) -> None:
         super().__init__()
         self._part, self._say = part, say
@@ -77,7 +79,7 @@ class Reusing(QtWidgets.QWidget):
         self._preview()
 
     def _picked(self) -> None:
-        target, point = inserting.selected_spot()
+        target, point, *_ = pointing.selected_spot()
         if not (self.button.isChecked() and target):
             return
         FreeCADGui.Selection.clearSelection()  # So that the same face can be clicked again.
@@ -117,6 +119,8 @@ class Reusing(QtWidgets.QWidget):
         self.prompt.setText(tr("Click again to move it.") if self._click else first)
         self.prompt.setVisible(self.button.isChecked())
         self._controls.setVisible(self._click is not None)
+        if self.button.isChecked():
+            QtCore.QTimer.singleShot(0, self.grown.emit)  # Once the page has made room.
 
     def _place(self) -> None:
         from sketchretrieval.cad.reuse.reuse import build
