@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from uuid import uuid4
 
 import FreeCAD
 
 from sketchretrieval.cad import views
+from sketchretrieval.cad.aliases import Document, DocumentObject
 from sketchretrieval.cad.archive import Archive
 from sketchretrieval.errors import InputError
 
@@ -27,20 +28,27 @@ def tidy(keep: bool = False) -> Iterator[None]:
 
 
 @contextmanager
-def scratch() -> Iterator[Any]:
+def scratch() -> Iterator[Document]:
     """An empty document that the user never sees."""
     with tidy():
         with _same_active():
-            document = FreeCAD.newDocument("Scratch", hidden=True, temp=True)
+            # Asked for a temporary document's name again, FreeCAD would give that document.
+            document = FreeCAD.newDocument(f"Scratch_{uuid4().hex}", hidden=True, temp=True)
+        document.UndoMode = 0  # Or it would join the undo step of another document.
         yield document
 
 
-def opened(path: Path) -> Any:
+def find(path: Path) -> Document:
+    """The open document of a file, perhaps only partly loaded, or None."""
+    documents = (document for document in FreeCAD.listDocuments().values() if document.FileName)
+    return next((document for document in documents if Path(document.FileName).resolve() == path.resolve()), None)
+
+
+def opened(path: Path) -> Document:
     """The document of a file, which is opened without a window if need be. The active document stays active."""
-    for document in FreeCAD.listDocuments().values():
-        # Opening it again would make FreeCAD forget which of the user's edits are still to be recomputed.
-        if document.FileName and Path(document.FileName).resolve() == path.resolve() and not document.Partial:
-            return document
+    # Opening it again would make FreeCAD forget which of the user's edits are still to be recomputed.
+    if (document := find(path)) and not document.Partial:
+        return document
     before = set(FreeCAD.listDocuments())
     with _same_active():
         try:
@@ -54,7 +62,7 @@ def opened(path: Path) -> Any:
 
 
 @contextmanager
-def transaction(document: Any, name: str) -> Iterator[Callable[[], list[Any]]]:
+def transaction(document: Document, name: str) -> Iterator[Callable[[], list[DocumentObject]]]:
     """One undo step; after an error none, and the document is as it was. Yields a way to list the added objects."""
     before = {obj.Name for obj in document.Objects}
     document.UndoMode = 1

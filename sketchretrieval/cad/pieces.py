@@ -2,19 +2,21 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import FreeCAD
 import MeshPart
 import numpy as np
 import Part
 
+from sketchretrieval.cad.aliases import Placement, Shape
 from sketchretrieval.cad.patches import patches_of
 from sketchretrieval.errors import InputError
 from sketchretrieval.geometry import surface, triangles
 from sketchretrieval.geometry.sameness import seal
 from sketchretrieval.parts import Facts, Kind, Mesh, Patches, Reading
 
+BoundBox: TypeAlias = Any  # FreeCAD.BoundBox
 Colour = tuple[float, float, float]
 
 DEFLECTION = 1 / 500  # Of the diagonal: about half a pixel in the largest view.
@@ -29,7 +31,7 @@ class Geometry:
     Meshing attaches triangles to the shape, so it must have none yet and belong to no open document.
     """
 
-    def __init__(self, native: Any, colours: Sequence[Colour] = ()) -> None:
+    def __init__(self, native: Shape, colours: Sequence[Colour] = ()) -> None:
         self.native = native
         self.colours = colours  # None, one, or one a face.
         self.is_mesh = not isinstance(native, Part.Shape)
@@ -84,7 +86,7 @@ class Geometry:
         return box
 
     @cached_property
-    def _quick_box(self) -> Any:
+    def _quick_box(self) -> BoundBox:
         """Taken before meshing: afterwards the kernel answers with the box of the triangles."""
         return self.native.BoundBox
 
@@ -130,16 +132,16 @@ def placed(pieces: Sequence[Piece], matrix: np.ndarray) -> list[Piece]:
     return [Piece(piece.geometry, matrix @ piece.matrix) for piece in pieces]
 
 
-def transformed(shape: Any, matrix: np.ndarray) -> Any:
+def transformed(shape: Shape, matrix: np.ndarray) -> Shape:
     """`shape` under `matrix`, which may scale it. Under a rigid move the two share their geometry."""
     return shape.transformed(FreeCAD.Matrix(*matrix.flat), checkScale=True)
 
 
-def matrix_of(placement: Any) -> np.ndarray:
+def matrix_of(placement: Placement) -> np.ndarray:
     return np.reshape(placement.toMatrix().A, (4, 4))
 
 
-def corners_of(box: Any) -> np.ndarray:
+def corners_of(box: BoundBox) -> np.ndarray:
     return np.array([[box.XMin, box.YMin, box.ZMin], [box.XMax, box.YMax, box.ZMax]])
 
 
@@ -149,7 +151,7 @@ def _patches(pieces: Sequence[Piece]) -> Patches | None:
     return surface.placed([(piece.geometry.patches, piece.matrix) for piece in pieces])
 
 
-def _arrays(mesh: Any) -> Mesh:
+def _arrays(mesh: Shape) -> Mesh:
     points, facets = mesh.Topology
     vertices = np.array([(point.x, point.y, point.z) for point in points]).reshape(-1, 3)
     return Mesh(vertices, np.array(facets, dtype=np.int32).reshape(-1, 3))

@@ -32,7 +32,8 @@ def reveal(document: Document, archive: Archive) -> None:
     """
     if bool(FreeCAD.GuiUp) == bool(archive.views):
         return
-    for obj in document.Objects:
+    # Folders first, since showing one shows all in it.
+    for obj in sorted(document.Objects, key=lambda obj: not obj.isDerivedFrom("App::DocumentObjectGroup")):
         if obj.Name in archive.objects and not obj.isDerivedFrom("App::Origin"):
             owner = obj.getParentGeoFeatureGroup()
             obj.Visibility = archive.visible(archive.objects[obj.Name]) and getattr(owner, "Tip", obj) is obj

@@ -1,7 +1,7 @@
 """Which of many boxes hold each of many points."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 _FAN = 4
 
@@ -11,7 +11,7 @@ class BoxTree:
 
     def __init__(self, low: np.ndarray, high: np.ndarray) -> None:
         # Boxes are neighbours if both their corners are, so that long ones do not swell the groups of small ones.
-        self._order = KDTree(np.c_[low, high], leafsize=_FAN).indices
+        self._order = scipy.spatial.KDTree(np.c_[low, high], leafsize=_FAN).indices
         limits = np.c_[low, -high][self._order].T.astype(np.float32)
         self._levels: list[np.ndarray] = []
         while not self._levels or limits.shape[1] > 1:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from sketchretrieval.geometry.surface import REACH, Samples, Surface, above
 
@@ -67,7 +67,7 @@ def refined(move: Move, probes: Samples, surface: Surface, precision: float) -> 
         for trust in (scale, scale / 8, scale / 64):
             weights = (allowed**2 + trust**2 + (height + rows @ step) ** 2) ** -0.5
             step = np.linalg.lstsq(rows * weights[:, None], -height * weights, rcond=1e-5)[0]
-        turn = Rotation.from_rotvec(step[:3] / surface.diagonal).as_matrix()
+        turn = scipy.spatial.transform.Rotation.from_rotvec(step[:3] / surface.diagonal).as_matrix()
         move = Move(turn @ move.turn, turn @ move.shift + step[3:])
         if abs(step).max() < max(precision / 10, abs(height).max() / 100):
             break

@@ -12,9 +12,7 @@ from itertools import permutations, product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
-from scipy.spatial.transform import Rotation
+import scipy
 
 from sketchretrieval.geometry import triangles
 from sketchretrieval.geometry.gaps import SIGHT, Move, excesses, refined
@@ -69,7 +67,7 @@ def _may_hold(a: Surface, b: Surface) -> bool:
     (ours, our_count), (theirs, their_count) = _inventory(a, 0), _inventory(b, precision)
     tolerances = [precision, precision + a.bulges.max() + b.bulges.max()]
     return their_count <= our_count and bool(
-        (KDTree(ours / tolerances).query(theirs / tolerances, p=np.inf)[0] < 1).all()
+        (scipy.spatial.KDTree(ours / tolerances).query(theirs / tolerances, p=np.inf)[0] < 1).all()
     )
 
 
@@ -82,7 +80,7 @@ def _inventory(surface: Surface, least: float) -> tuple[np.ndarray, int]:
     along = axes * (points * axes).sum(axis=1, keepdims=True)
     nearest = np.where(table[:, 7:8], along, points - along)  # To the centre, of the plane or of the axis.
     both_ways = np.concatenate([np.c_[sign * surface.diagonal * axes, nearest, table[:, 8]] for sign in (1, -1)])
-    pairs = KDTree(both_ways).query_pairs(least + surface.precision / 100, output_type="ndarray")
+    pairs = scipy.spatial.KDTree(both_ways).query_pairs(least + surface.precision / 100, output_type="ndarray")
     repeats = np.unique((pairs % max(len(table), 1)).max(axis=1, initial=0))
     return np.c_[table[:, 8], np.linalg.norm(nearest, axis=1)], len(table) - len(repeats)
 
@@ -172,11 +170,11 @@ class _Comparison:
         return np.union1d(3 * spaced + spaced % 3, np.linspace(0, 3 * len(areas) - 1, _PROBES).astype(int))
 
     @cached_property
-    def _vertices(self) -> KDTree:
-        return KDTree(self.fixed.mesh.vertices)
+    def _vertices(self) -> "scipy.spatial.KDTree":
+        return scipy.spatial.KDTree(self.fixed.mesh.vertices)
 
     def _nearest(self, points: np.ndarray) -> np.ndarray:
-        return cdist(points, self.moving.mesh.vertices).argmin(axis=1)
+        return scipy.spatial.distance.cdist(points, self.moving.mesh.vertices).argmin(axis=1)
 
     def _gaps(self, points: np.ndarray, surface: Surface) -> np.ndarray:
         return excesses(
@@ -214,10 +212,12 @@ def _swept(moving: Surface, fixed: Surface, anchors: np.ndarray) -> np.ndarray:
     for ours, theirs in _axes(moving, fixed):
         start, end = _frame(ours), _frame(theirs)
         (x, y, z), (u, v, w) = start @ anchors.T, end @ fixed.mesh.vertices.T
-        nearest = KDTree(np.c_[np.hypot(u, v), w]).query(np.c_[np.hypot(x, y), z], min(len(u), 12))[1]
+        nearest = scipy.spatial.KDTree(np.c_[np.hypot(u, v), w]).query(np.c_[np.hypot(x, y), z], min(len(u), 12))[1]
         angles = (np.arctan2(v, u)[nearest] - np.arctan2(y, x)[:, None]).ravel() % (2 * np.pi)
         angles = angles[np.sort(np.unique(np.rint(angles / SIGHT), return_index=True)[1])]
-        turns.append(end.T @ Rotation.from_rotvec(np.outer(angles, [0, 0, 1])).as_matrix() @ start)
+        turns.append(
+            end.T @ scipy.spatial.transform.Rotation.from_rotvec(np.outer(angles, [0, 0, 1])).as_matrix() @ start
+        )
     return np.concatenate(turns)
 
 

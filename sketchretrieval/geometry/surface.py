@@ -13,7 +13,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy
 
 from sketchretrieval.geometry import triangles
 from sketchretrieval.geometry.boxes import BoxTree
@@ -168,9 +168,9 @@ class Surface:
         return Samples(np.r_[vertices, middles], slack, np.r_[np.zeros_like(vertices), normals])
 
     @cached_property
-    def sample_tree(self) -> KDTree:
+    def sample_tree(self) -> "scipy.spatial.KDTree":
         """Of the points of `samples`."""
-        return KDTree(self.samples.points, balanced_tree=False, compact_nodes=False)
+        return scipy.spatial.KDTree(self.samples.points, balanced_tree=False, compact_nodes=False)
 
     @cached_property
     def tree(self) -> BoxTree:

@@ -11,13 +11,14 @@ import trimesh
 from FreeCAD import Vector
 from pytest import approx
 
-from sketchretrieval.cad import live
-from sketchretrieval.cad.insert.insert import MODES, insert, open_source
+from sketchretrieval.cad import live, source
+from sketchretrieval.cad.insert.insert import insert, open_source
 from sketchretrieval.cad.samples.model import Model
 from sketchretrieval.cad.samples.profiles import rectangle
 from sketchretrieval.digest import file_digest
 from sketchretrieval.errors import InputError
 
+MODES = ("copy", "link", "shape")
 AREA = 40 * 30 - math.pi * 16
 
 
@@ -294,3 +295,132 @@ def test_a_part_of_an_unsaved_document(doc, plate, indexed, tmp_path, mode):
 def test_open_source_makes_the_file_active(driven, target):
     assert open_source(driven) is FreeCAD.ActiveDocument
     assert FreeCAD.ActiveDocument.FileName == str(driven.path)
+
+
+@pytest.fixture
+def pitched(tmp_path, box):
+    """Saves a plate with two holes 40 apart, a pitch that changes neither its volume, its area nor its centre."""
+
+    def pitched(sheet_file):
+        homes = {name: FreeCAD.newDocument(name) for name in {"plate", sheet_file}}
+        for name, home in homes.items():
+            home.saveAs(str(tmp_path / f"{name}.FCStd"))
+        homes[sheet_file].addObject("Spreadsheet::Sheet", "Sheet").set("A1", "40")
+        homes[sheet_file].recompute()
+        document = homes["plate"]
+        result = box(document, size=(120, 40, 5), at=(-60, -20, 0))
+        for sign in "-+":
+            drill, cut = document.addObject("Part::Cylinder", "Drill"), document.addObject("Part::Cut", "Cut")
+            drill.setExpression(".Placement.Base.x", f"{sign}{sheet_file}#Sheet.A1 / 2".replace("plate#", ""))
+            cut.Base, cut.Tool, result = result, drill, cut
+        for home in (homes[sheet_file], document):
+            home.recompute()
+            home.save()
+        return document
+
+    return pitched
+
+
+def pitch(obj):
+    centres = [face.CenterOfMass.x for face in Part.getShape(obj).Faces if isinstance(face.Surface, Part.Cylinder)]
+    return round(max(centres[:2]) - min(centres[:2]), 6)
+
+
+def widen(document, recompute=True):
+    document.Sheet.set("A1", "90")
+    if recompute:
+        document.recompute()
+
+
+def close_all_but(target):
+    for name in FreeCAD.listDocuments().keys() - {target.Name}:
+        FreeCAD.closeDocument(name)
+
+
+@pytest.mark.parametrize("mode", [*MODES, "editable"])
+def test_a_pitch_changed_in_another_file_does_not_arrive(pitched, indexed, target, tmp_path, mode):
+    pitched("master")
+    part, told = indexed(tmp_path / "plate.FCStd"), []
+    FreeCAD.closeDocument("plate")
+    widen(FreeCAD.getDocument("master"))
+    FreeCAD.getDocument("master").save()
+    close_all_but(target)
+    obj = insert(part, target, mode, notify=told.append)
+    target.recompute()
+    assert pitch(obj) == 40
+    assert told or mode in ("shape", "editable")
+
+
+@pytest.fixture
+def stack(pitched, indexed, tmp_path):
+    """The plate's document, and the indexed assembly that links it twice."""
+    plate, top = pitched("plate"), FreeCAD.newDocument("top")
+    top.saveAs(str(tmp_path / "top.FCStd"))
+    container = top.addObject("App::Part", "Stack")
+    for height in (0, 20):
+        link = container.newObject("App::Link", "Link")
+        link.LinkedObject, link.Placement.Base.z = plate.Cut001, height
+    top.recompute()
+    top.save()
+    FreeCAD.closeDocument("top")
+    return plate, indexed(tmp_path / "top.FCStd", "Stack")
+
+
+def test_an_assembly_whose_component_was_edited_is_refused(stack, target):
+    plate, part = stack
+    plate.save()
+    assert source.shown(part)
+    widen(plate)
+    plate.save()
+    close_all_but(target)
+    for mode in (*MODES, "editable"):
+        with pytest.raises(InputError, match="changed since it was indexed"):
+            insert(part, target, mode)
+
+
+@pytest.mark.parametrize("recompute", [True, False])
+@pytest.mark.parametrize("whole", [False, True])
+def test_an_unsaved_pitch_does_not_arrive(stack, indexed, target, tmp_path, whole, recompute):
+    part = stack[1] if whole else indexed(tmp_path / "plate.FCStd")
+    widen(stack[0], recompute)
+    assert [pitch(insert(part, target, mode, notify=print)) for mode in ("copy", "shape")] == [40, 40]
+    with pytest.raises(InputError, match=r"no longer the shape|another shape"):
+        insert(part, target, "link")
+
+
+def test_an_assembly_with_folders_arrives_once(doc, box, save, indexed, target):
+    assembly, originals = doc.addObject("Assembly::AssemblyObject", "Frame"), doc.addObject("App::DocumentObjectGroup")
+    folder = assembly.newObject("App::DocumentObjectGroup", "Folder")
+    originals.addObject(box(doc))
+    doc.Box.Visibility = False
+    for x in (0, 30, 500):
+        link = assembly.newObject("App::Link", "Link")
+        link.LinkedObject, link.Placement.Base.x = doc.Box, x
+        folder.addObject(link)
+    link.Visibility = False
+    doc.recompute()
+    assert live.shape_of(assembly).Volume == approx(12000)
+    shape = Part.getShape(insert(indexed(save(doc), "Frame"), target, notify=pytest.fail))
+    assert (shape.Volume, shape.BoundBox.XLength) == approx((12000, 40))
+
+
+@pytest.mark.parametrize("mode", ["copy", "shape"])
+def test_author_and_licence_survive_in_a_project(driven, target, save, facts, mode):
+    target.CreatedBy, target.License = "B. Builder", "All rights reserved"
+    insert(driven, target, mode)
+    assert [(one.author, one.licence) for one in facts(save(target)).values()] == [("A. Maker", "CC-BY 4.0")]
+
+
+def test_the_components_of_a_copied_assembly_keep_their_own_credit(stack, target, save, facts):
+    stack[0].CreatedBy, stack[0].License = "A. Maker", "CC-BY 4.0"
+    stack[0].save()
+    insert(stack[1], target, notify=pytest.fail)
+    assert facts(save(target))["Cut001"].author == "A. Maker"
+
+
+def test_a_link_does_not_write_to_the_notes_of_its_target(driven, target, save, indexed, tmp_path):
+    name = insert(driven, target).Name
+    project, other = indexed(save(target, "project.FCStd"), name), FreeCAD.newDocument()
+    other.saveAs(str(tmp_path / "other.FCStd"))
+    link = insert(project, other, "link")
+    assert (link.SourceFile[-13:], link.LinkedObject.SourceFile[-11:]) == ("project.FCStd", "plate.FCStd")
