@@ -29,6 +29,8 @@ def linkable(
     for obj in FreeCAD.getDependentObjects([linked], 0):
         if obj is container:
             raise InputError(f"“{container.Label}” cannot hold a link to something that contains it")
+        if getattr(obj, "SourceObject", None) and getattr(obj, "LinkedObject", obj) is None:
+            raise InputError(f"“{obj.Label}” shows nothing without the Assembly4 workbench; insert a copy")
         if obj.Document.Name not in theirs:
             obj.purgeTouched()  # An old file opens as touched, and would be recomputed along with the link.
     return linked, drifts

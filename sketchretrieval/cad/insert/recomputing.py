@@ -75,7 +75,7 @@ def _halving(progress: Progress, passes: int, share: float) -> None:
 
 
 def _in_order(objects: list[DocumentObject]) -> list[DocumentObject]:
-    """With all that they need, each after what it depends on: FreeCAD 1.0.0 cannot undo a link made before its target."""
+    """With all that they need, each after that: FreeCAD 1.0.0 cannot undo a link made before its target."""
     try:
         return list(FreeCAD.getDependentObjects(objects, 1))
     except RuntimeError as error:
