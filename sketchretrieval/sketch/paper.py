@@ -8,7 +8,8 @@ import numpy as np
 from sketchretrieval.errors import InputError
 from sketchretrieval.sketch.ruling import FAINTEST, tile_peaks, without_bands, without_ruling
 
-_WIDEST_PEN = 1 / 14  # Of the picture.
+_WIDEST_PEN, _WIDEST_FILL = 1 / 40, 1 / 14  # Of the picture.
+_SHADOW = 0.55  # What is broader than a pen and keeps more of the light is a shadow.
 _MOTTLED = 0.12  # Most of a sheet is paper, whose darkness varies by less.
 NO_DRAWING = "the picture is not a line drawing"
 BLANK = "the picture is blank: no lines stand out from the paper"
@@ -63,8 +64,10 @@ def _darkness(page: Page) -> np.ndarray:
     pixels = cv2.GaussianBlur(page.pixels, (0, 0), max(page.pixels.shape) / 1400)
     if not page.on_desk and _is_light_on_dark(pixels):
         pixels = 255 - pixels
-    width = 2 * round(_WIDEST_PEN * max(pixels.shape) / 2) + 1
-    around = cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8))
+    widths = (2 * round(max(share * max(pixels.shape), 20) / 2) + 1 for share in (_WIDEST_PEN, _WIDEST_FILL))
+    around, wide = (cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8)) for width in widths)
+    filled = around[..., 1] < _SHADOW * wide[..., 1]
+    around[filled] = wide[filled]
     return np.array(cv2.split(around - pixels), np.float32) / (np.array(cv2.split(around), np.float32) + 8)
 
 

@@ -21,6 +21,8 @@ _SQUARE = np.ones((3, 3), np.uint8)
 
 def strokes(pixels: np.ndarray) -> list[np.ndarray] | None:
     """The lines of the part, with the silhouette first, or None if the picture shows no shaded solid."""
+    if not _has_breadth(pixels):
+        return None
     smooth = _strongest(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, _SQUARE)) <= _SMOOTH
     for axis in (1, 0, 1):
         pane = _pane(smooth, axis)
@@ -54,6 +56,13 @@ def strokes(pixels: np.ndarray) -> list[np.ndarray] | None:
 
 def _strongest(image: np.ndarray) -> np.ndarray:
     return np.maximum.reduce(cv2.split(image))
+
+
+def _has_breadth(pixels: np.ndarray) -> bool:
+    """A quick look for anything broader than a line that differs from the middle colour of its row."""
+    few = np.ascontiguousarray(pixels[::3, ::3])
+    rows = np.median(few[:, ::4], axis=1, keepdims=True).astype(np.uint8).repeat(few.shape[1], axis=1)
+    return bool(cv2.erode((_strongest(cv2.absdiff(few, rows)) > _APART).view(np.uint8), _SQUARE).sum() > 20)
 
 
 def _pane(smooth: np.ndarray, axis: int) -> tuple[slice, ...]:
