@@ -1,4 +1,4 @@
-"""Take screenshots of a library's STEP parts in FreeCAD's real window, for `benchmarks.drawings`. Needs Xvfb.
+"""Take screenshots of a library's STEP parts in FreeCAD's real window, for `benchmarks.accuracy`. Needs Xvfb.
 
     python -m benchmarks.screenshots LIBRARY FOLDER [--count N] [--seed N]
 

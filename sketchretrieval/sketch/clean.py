@@ -1,27 +1,11 @@
-"""Other readings of a sketch: without what stands beside the part, and straightened."""
+"""How far a sketch is tilted on its page."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from sketchretrieval.sketch.figures import boxes
-
-_TOUCH = 0.03  # Strokes this close, as a share of the drawing's size, belong together.
 _CHORD = 0.06
 _BINS = 90
-
-
-def main_figure(strokes: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """The strokes that gather round the largest one. A word, a dimension or a second view that stands apart is left."""
-    low, high = boxes(strokes)
-    gap = _TOUCH * (high.max(axis=0) - low.min(axis=0)).max()
-    inside = np.arange(len(strokes)) == (high - low + gap).prod(axis=1).argmax()
-    for _ in range(50):
-        touching = ((low <= high[inside].max(axis=0) + gap) & (high >= low[inside].min(axis=0) - gap)).all(axis=1)
-        if touching.sum() == inside.sum():
-            break
-        inside = touching
-    return [stroke for stroke, kept in zip(strokes, inside, strict=True) if kept]
 
 
 def main_tilt(strokes: Sequence[np.ndarray]) -> float:

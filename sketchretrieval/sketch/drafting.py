@@ -24,10 +24,9 @@ def sketch_of(
 
     `millimetre` is the length of one on the paper, and `page` the paper's width and height.
     """
-    plain = Sketch(points_of(lines))
-    size = float(extent(plain.strokes).max())
+    size = float(extent(points_of(lines)).max())
     paper = page if page is not None and millimetre and border.is_paper(page / millimetre) else None
-    field = border.in_field(plain.strokes, np.reshape([note.place for note in notes], (-1, 2)), paper)
+    field = border.in_field(points_of(lines), np.reshape([note.place for note in notes], (-1, 2)), paper)
     if field is not None:
         lines = list(compress(lines, field))
     elif page is not None:
@@ -37,7 +36,7 @@ def sketch_of(
     measured = dimensions.spans(heads)
     shafts = np.array([_is_shaft(line.points, heads) for line in lines])
     if field is None and not (len(measured) and shafts.any()):
-        return plain
+        return Sketch(points_of(lines))
     if not len(heads) and _is_freehand(points_of(lines), size):
         return Sketch(points_of(lines))
     drawn = [line for line, arrow, shaft in zip(lines, arrows, shafts, strict=True) if not arrow and not shaft]
@@ -75,7 +74,7 @@ def _is_freehand(strokes: Sequence[np.ndarray], size: float) -> bool:
 
 def _is_shaft(stroke: np.ndarray, heads: np.ndarray) -> bool:
     """Whether an end of a line runs along an arrowhead, up to its tip or its base."""
-    for end, before in (stroke[[0, 1]] @ (1, 1j), stroke[[-1, -2]] @ (1, 1j)) if len(stroke) > 1 else ():
+    for end, before in (stroke[[0, 1]] @ (1, 1j), stroke[[-1, -2]] @ (1, 1j)) if len(stroke) > 1 and len(heads) else ():
         place, way = (end - heads[:, 0]) / heads[:, 1], (end - before) / heads[:, 1]
         along = (np.abs(way.imag) < 0.03 * np.abs(way.real)) & (np.abs(way) > 1.1)
         if (along & (np.abs(place.imag) < 0.05) & (np.abs(place.real + 0.5) < 0.6)).any():

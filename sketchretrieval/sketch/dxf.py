@@ -14,10 +14,14 @@ from ezdxf.lldxf.tagger import binary_tags_loader
 from sketchretrieval.errors import InputError
 from sketchretrieval.sketch import dimensions, drafting, files
 from sketchretrieval.sketch.lines import Line, Note, extent, points_of
-from sketchretrieval.sketch.sketch import MAX_POINTS, Sketch
+from sketchretrieval.sketch.sketch import MAX_COORDINATE, MAX_POINTS, Sketch
 
 MAX_ENTITIES = 50_000
 MAX_DEPTH = 30
+_TOO_MANY = (
+    f"the DXF is past the limit of {MAX_ENTITIES:,} entities, {MAX_POINTS:,} points or {MAX_DEPTH} nested blocks"
+)
+_RECORD = re.compile(rb"\n *0\r?\n[A-Z]")
 _LARGEST = 20_000  # Millimetres. Programs often declare metres and write millimetres.
 _CURVES = ("LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE")
 _ANNOTATING = re.compile(  # In the name of a layer or a block.
@@ -49,6 +53,8 @@ def _document(data: bytes) -> Drawing:
         return Drawing.load(binary_tags_loader(data))
     if data.startswith(b"AC10"):
         raise InputError("it is a DWG drawing; save it as DXF")
+    if len(_RECORD.findall(data)) > MAX_ENTITIES:  # Parsing that many takes seconds.
+        raise InputError(_TOO_MANY)
     return recover.read(io.BytesIO(data))[0]
 
 
@@ -78,8 +84,7 @@ class _Walk:
         for entity in entities:
             self._entities += 1
             if self._entities > MAX_ENTITIES or depth > MAX_DEPTH or self._points > MAX_POINTS:
-                limits = f"{MAX_ENTITIES:,} entities, {MAX_POINTS:,} points or {MAX_DEPTH} levels of blocks"
-                raise InputError(f"the DXF has more than the limit of {limits}")
+                raise InputError(_TOO_MANY)
             kind = entity.dxftype()
             if not entity.dxf.is_supported("layer") or not (pen := self._pen(entity, block)):
                 continue
@@ -114,7 +119,11 @@ class _Walk:
         curve = path.make_path(entity)
         if len(curve):
             size = extent([_flat(curve.control_vertices())]).max()
-            points = _flat(curve.flattening(size / 1000, 2)) if 0 < size < np.inf else _flat([curve.start])
+            if not 0 < size < MAX_COORDINATE:
+                return
+            points = _flat(
+                curve.flattening(size / (1000 if self._points < MAX_POINTS / 10 else 50), 1)
+            )  # As in a sieve.
             self._points += len(points)
             weight = pen["lineweight"] if pen["lineweight"] >= 0 else 25
             lines.append(Line(points, weight, dashed=pen["linetype"] in self._dashed))

@@ -26,7 +26,7 @@ WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 _SIDE = 1200  # Pixels across the drawing, when it is painted to see what shows.
 _RIM = 2  # A line this many pixels inside a shape's edge is not yet hidden by it.
 _ALIKE = 16  # Colours that differ by less are one.
-_SMALL = 0.02  # Of the drawing. A smaller spot of ink, such as an arrowhead, hides nothing.
+_SPOT = 24  # Pixels. A smaller spot of ink, such as an arrowhead, hides nothing.
 
 Rings = Sequence[np.ndarray]
 
@@ -92,80 +92,94 @@ def _closed(ring: np.ndarray) -> np.ndarray:
 
 
 class _Canvas:
-    """For each pixel, the number from 1 of the last shape that covers it."""
+    """The shapes painted so far: for each pixel the number, from 1, of the last one that covers it."""
 
-    def __init__(self, box: np.ndarray) -> None:
+    def __init__(self, box: np.ndarray, ground: Colour, count: int) -> None:
         self.pixel = max(float((box[1] - box[0]).max()), 1e-30) / _SIDE
-        self.origin = box[0] - 4 * _RIM * self.pixel
-        self.top = np.zeros(((box[1] - self.origin) / self.pixel).astype(int)[::-1] + 4 * _RIM, np.int32)
+        self.origin, self.ground = box[0] - 4 * _RIM * self.pixel, ground
+        self.size = ((box[1] - self.origin) / self.pixel).astype(int) + 4 * _RIM
+        self.top = np.zeros(self.size[::-1], np.int32)
+        self.washed = np.zeros(self.size[::-1], bool)  # Under a translucent fill, against which any colour shows.
+        self.colours = np.tile(np.array(ground, np.int16), (count + 1, 1))
+
+    def paint(self, number: int, shape: Shape, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which points on a shape's edge may show, and which of them only as the border between two colours."""
+        shown, borders = np.ones(len(points), bool), np.zeros(len(points), bool)
+        slack, plain = _RIM * self.pixel, _alike(shape.stroke or self.ground, self.ground)
+        clips = [clip for clip in shape.clips if not (_is_box(clip) and within(shape.rings, bounds(clip), slack).all())]
+        rubs = plain and not shape.fill  # An eraser, or a light line on a dark shape.
+        fills = shape.fill and (
+            _alike(shape.fill, self.ground) or np.ptp(boxes(shape.rings), axis=0).max() > _SPOT * self.pixel
+        )
+        if not (clips or rubs or fills):
+            return shown, borders
+        pen = round(min(shape.width / self.pixel, _SIDE))
+        cells = self.cells(points).clip(_RIM, self.size - _RIM - 1)
+        window = (bounds([cells]) + np.array([[-1], [1]]) * (pen + 2 * _RIM)).clip(0, self.size)
+        place, (x, y) = np.s_[window[0, 1] : window[1, 1], window[0, 0] : window[1, 0]], cells.T
+        inside = np.logical_and.reduce([self._mask(clip, window) != 0 for clip in clips])
+        if clips:
+            shown = _around(inside, cells - window[0]).any(axis=0)
+        if rubs:
+            shown &= (np.abs(self.colours[self.top[y, x]] - self.ground) >= _ALIKE).any(axis=1)
+            self.top[place][(self._mask(shape.rings, window, pen) != 0) & inside] = number
+        elif fills:
+            turns = self._mask(shape.rings, window)
+            cover = ((turns & 1 if shape.even_odd else turns) != 0) & inside
+            if shape.opaque:
+                self.top[place][cover], self.colours[number] = number, shape.fill
+                borders = plain & ~self.washed[y, x]
+            else:
+                self.washed[place] |= cover
+        return shown, borders
+
+    def uncovered(self, points: np.ndarray, numbers: np.ndarray, borders: np.ndarray) -> np.ndarray:
+        """Which points of the shapes with those numbers show, now that all is painted."""
+        cells = self.cells(points).clip(_RIM, self.size - _RIM - 1)
+        shown = _around(self.top, cells).min(axis=0) <= numbers
+        beside = np.vstack([_around(self.top, cells[borders], reach) for reach in (1, _RIM)])
+        shown[borders] &= np.ptp(self.colours[beside], axis=0).max(axis=1) >= _ALIKE
+        return shown
 
     def cells(self, points: np.ndarray) -> np.ndarray:
         return np.rint((points - self.origin) / self.pixel).clip(-1e6, 1e6).astype(int)
 
-    def around(self, image: np.ndarray, points: np.ndarray, reach: int = _RIM) -> np.ndarray:
-        """An image's values at and round each point, as (9, n)."""
-        x, y = self.cells(points).clip(_RIM, np.array(image.shape[::-1]) - _RIM - 1).T
-        return np.array([image[y + down, x + across] for down, across in product((-reach, 0, reach), repeat=2)])
-
-    def mask(self, rings: Rings, even_odd: bool = False, pen: float | None = None) -> np.ndarray:
-        """The pixels inside the rings, or under a pen of that width that follows them."""
-        turns = np.zeros(self.top.shape, np.int8)
+    def _mask(self, rings: Rings, window: np.ndarray, pen: int | None = None) -> np.ndarray:
+        """For each pixel of a window, how often the rings go round it, or a pen that follows them over it."""
+        turns = np.zeros((window[1] - window[0])[::-1], np.int8)
         for ring in rings:
-            cells, width = self.cells(ring), round(min((pen or 0) / self.pixel, _SIDE))
-            low, high = (bounds([cells]) + np.array([[-width], [width + 1]])).clip(0, turns.shape[::-1])
+            cells = self.cells(np.vstack([ring, ring[-1:]])) - window[0]
+            low, high = (bounds([cells]) + np.array([[-1], [1]]) * (1 + (pen or 0))).clip(0, turns.shape[::-1])
             patch = Image.new("L", (high - low).tolist())
-            outline = np.vstack([cells, cells[-1:]]) - low
             if pen is None:
-                ImageDraw.Draw(patch).polygon(outline.ravel().tolist(), 1)
+                ImageDraw.Draw(patch).polygon((cells - low).ravel().tolist(), 1)
             else:
-                ImageDraw.Draw(patch).line(outline.ravel().tolist(), 1, width, "curve")
+                ImageDraw.Draw(patch).line((cells - low).ravel().tolist(), 1, pen, "curve")
             way = -1 if pen is None and area(ring) < 0 else 1
             turns[low[1] : high[1], low[0] : high[0]] += way * np.asarray(patch).view(np.int8)
-        return (turns & 1 if even_odd else turns) != 0
+        return turns
+
+
+def _around(image: np.ndarray, cells: np.ndarray, reach: int = _RIM) -> np.ndarray:
+    """An image's values at and round each of (n, 2) pixels, as (9, n)."""
+    x, y = cells.T
+    return np.array([image[y + down, x + across] for down, across in product((-reach, 0, reach), repeat=2)])
 
 
 def _showing(shapes: Sequence[Shape], page: np.ndarray, ground: Colour) -> Iterator[Line]:
     rings = [ring if shape.stroke else _closed(ring) for shape in shapes for ring in shape.rings]
-    numbers = np.repeat(np.arange(len(shapes)) + 1, [len(shape.rings) for shape in shapes])
-    canvas = _Canvas(bounds(rings).clip(*page))
+    canvas = _Canvas(bounds(rings).clip(*page), ground, len(shapes))
     points, owners, corners = sampled(rings, canvas.pixel)
-    slack = _RIM * canvas.pixel
-    shown = ((points >= page[0] - slack) & (points <= page[1] + slack)).all(axis=1)
-    starts = np.searchsorted(numbers[owners], np.arange(len(shapes) + 1) + 1)
-    colours, edges = np.tile(np.array(ground, np.int16), (len(shapes) + 1, 1)), np.zeros(len(points), bool)
-    washed = np.zeros(canvas.top.shape, bool)  # Under a translucent fill, against which any colour shows.
-    for number, shape in enumerate(shapes, 1):
-        own, inside = slice(*starts[number - 1 : number + 1]), np.True_
-        for clip in shape.clips:
-            if not (_is_box(clip) and within(shape.rings, bounds(clip), slack).all()):
-                inside = inside & canvas.mask(clip)
-        if inside.ndim:
-            shown[own] &= canvas.around(inside, points[own]).any(axis=0)
-        if (
-            rubbing := _alike(shape.stroke, ground) and shape.fill is None
-        ):  # An eraser, or a light line on a dark shape.
-            shown[own] &= (np.abs(colours[canvas.around(canvas.top, points[own])[4]] - ground) >= _ALIKE).any(axis=1)
-        spot = (
-            not _alike(shape.fill, ground) and np.ptp(boxes(shape.rings), axis=0).max() < _SMALL * _SIDE * canvas.pixel
-        )
-        if rubbing or (shape.fill and shape.opaque and not spot):
-            cover = canvas.mask(shape.rings, pen=shape.width) if rubbing else canvas.mask(shape.rings, shape.even_odd)
-            canvas.top[cover & inside], colours[number] = number, shape.fill or ground
-            unlined = not rubbing and _alike(shape.stroke or ground, ground)
-            edges[own] = unlined & ~canvas.around(washed, points[own])[4]
-        elif shape.fill and not spot:
-            washed |= canvas.mask(shape.rings, shape.even_odd)
-    if canvas.top.any():
-        tops = canvas.around(canvas.top, points)
-        shown &= tops.min(axis=0) <= numbers[owners]
-        beside = np.vstack([tops[:, edges], canvas.around(canvas.top, points[edges], 1)])
-        shown[edges] &= np.ptp(colours[beside], axis=0).max(axis=1) >= _ALIKE
+    numbers = np.repeat(np.arange(len(shapes)) + 1, [len(shape.rings) for shape in shapes])[owners]
+    edges = zip(shapes, np.split(points, np.flatnonzero(np.diff(numbers)) + 1), strict=True)
+    shown, borders = np.hstack([canvas.paint(number, shape, edge) for number, (shape, edge) in enumerate(edges, 1)])
+    shown &= (np.abs(points - points.clip(*page)) <= _RIM * canvas.pixel).all(axis=1)
+    shown &= canvas.uncovered(points, numbers, borders)
     cuts = np.flatnonzero(np.diff(owners) | np.diff(shown)) + 1
     for start, end in zip([0, *cuts], [*cuts, len(points)], strict=True):
-        whole = corners[start] and corners[end - 1] and len(rings[owners[start]]) == corners[start:end].sum()
-        if shown[start] and (whole or end - start > 4 * _RIM):
-            shape, kept = shapes[numbers[owners[start]] - 1], corners[start:end].copy()
-            kept[[0, -1]] = True
+        kept = corners[start:end].copy()
+        if shown[start] and (end - start > 4 * _RIM or kept.sum() == len(rings[owners[start]])):
+            shape, kept[[0, -1]] = shapes[numbers[start] - 1], True
             yield Line(points[start:end][kept], shape.width, shape.stroke or ground, shape.dashed, not shape.stroke)
 
 

@@ -15,7 +15,7 @@ from sketchretrieval import packages
 from sketchretrieval.errors import InputError
 from sketchretrieval.sketch import drafting, files, painting
 from sketchretrieval.sketch.lines import CUBIC, Colour, Note
-from sketchretrieval.sketch.sketch import MAX_POINTS, Sketch
+from sketchretrieval.sketch.sketch import MAX_COORDINATE, MAX_POINTS, Sketch
 
 MAX_OBJECTS = 100_000
 _MOST_LETTERS = 20_000
@@ -53,10 +53,11 @@ def _sketch(page: pdfium.PdfPage) -> Sketch:
 def _shapes(page: pdfium.PdfPage, upright: np.ndarray, large: float) -> tuple[list[painting.Shape], bool]:
     """The paths of a page, and whether it has a picture of at least the area `large`."""
     shapes, scanned, points, frames = [], False, 0, [(upright, ())]
+    listed = raw.FPDFPage_CountObjects(page)  # Without those in forms.
     for count, item in enumerate(page.get_objects()):
         if item.type == raw.FPDF_PAGEOBJ_PATH:
             points += raw.FPDFPath_CountSegments(item)
-        if count > MAX_OBJECTS or points > MAX_POINTS:
+        if max(count, listed) > MAX_OBJECTS or points > MAX_POINTS:
             raise InputError(f"the page has more than the limit of {MAX_OBJECTS:,} objects or {MAX_POINTS:,} points")
         if item.type not in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_FORM, raw.FPDF_PAGEOBJ_IMAGE):
             continue
@@ -121,7 +122,8 @@ def _rings(segment_at: Callable[[int], object], count: int, matrix: np.ndarray) 
                 controls = []
         if raw.FPDFPathSegment_GetClose(segment) and rings[-1][-1] != rings[-1][0]:
             rings[-1].append(rings[-1][0])
-    return [_moved(ring, matrix) for ring in rings if len(ring) > 1]
+    moved = (_moved(ring, matrix) for ring in rings if len(ring) > 1)
+    return [ring for ring in moved if np.abs(ring).max() < MAX_COORDINATE]
 
 
 def _moved(points: Any, matrix: np.ndarray) -> np.ndarray:

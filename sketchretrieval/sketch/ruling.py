@@ -23,7 +23,7 @@ def without_ruling(channels: np.ndarray, paper: np.ndarray) -> np.ndarray:
     channels = channels - bias.astype(np.float32)[:, None, None]
     grey = channels.mean(axis=0)
     families = [found for angle in _directions(grey) if (found := _family(grey, paper, angle)) is not None]
-    if families and not _is_pen(channels, grey, families, paper):
+    if families := [family for family in families if not _is_pen(channels, grey, family, paper)]:
         ruling = np.maximum(np.max(families, axis=0), 0.85 * np.sum(families, axis=0)).clip(0, 0.9)
         tint = _tint(channels, (ruling > 0.02) & (grey < ruling) & (grey > 0.4 * ruling))
         # Ink of another colour shows even where it is no darker than the ruling.
@@ -77,14 +77,16 @@ def _tint(channels: np.ndarray, where: np.ndarray) -> np.ndarray:
     return (colour / colour.mean()).astype(np.float32)[:, None, None]
 
 
-def _is_pen(channels: np.ndarray, grey: np.ndarray, families: list[np.ndarray], paper: np.ndarray) -> bool:
-    """Whether many parallel lines were drawn, as fins or teeth are: they are like the rest, and stop short."""
-    ruling = np.max(families, axis=0)
-    level = float(ruling.max()) / _BOLDER
+def _is_pen(channels: np.ndarray, grey: np.ndarray, ruling: np.ndarray, paper: np.ndarray) -> bool:
+    """Whether parallel lines were drawn: they are short, or like fins stop before the edge and match the other ink."""
+    level = float(np.quantile(ruling[ruling > 0.3 * ruling.max()], 0.8)) / _BOLDER
+    _, stats = pieces_of(ruling > 0.35 * level)
+    if np.average(stats[1:, 2:4].max(axis=1) > 0.3 * min(paper.shape), weights=stats[1:, 4]) < 0.5:
+        return True
     peaks, whole = tile_peaks(ruling, paper, 3 * _TILES)
     reached = np.argwhere(peaks > 0.6 * level)
     sheet = np.argwhere(whole)
-    if len(reached) and ((reached.min(axis=0) <= sheet.min(axis=0)) & (reached.max(axis=0) >= sheet.max(axis=0))).any():
+    if ((reached.min(axis=0) <= sheet.min(axis=0)) & (reached.max(axis=0) >= sheet.max(axis=0))).any():
         return False
     bold = grey > 0.5 * level
     others = bold & (grey > ruling)

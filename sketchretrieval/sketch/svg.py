@@ -26,6 +26,7 @@ from sketchretrieval.sketch.svg_style import Element, Style, Styles, paint
 
 MAX_ELEMENTS = 100_000
 MAX_DEPTH = 100
+_TOO_LARGE = f"the SVG has more than the limit of {MAX_ELEMENTS:,} elements or {MAX_DEPTH} levels"
 _GROUPS = ("svg", "g", "a", "switch", "symbol")
 _SHAPES = ("path", "line", "polyline", "polygon", "rect", "circle", "ellipse")
 _EMBEDDED = re.compile(rb"""(?<=;base64,)[^"'<)]+""")  # The parser refuses an attribute of over 10 MB.
@@ -39,6 +40,8 @@ def sketches(data: bytes, _page: int | None) -> Iterator[Sketch]:
         raise InputError(f"not an SVG: {error.msg}") from error
     if _tag(root) != "svg":
         raise InputError("not an SVG: its outer element is not <svg>")
+    if root.xpath("count(//*)") > MAX_ELEMENTS:
+        raise InputError(_TOO_LARGE)
     walk = _Walk(root)
     with np.errstate(all="ignore"):  # What overflowed is refused.
         shapes = list(walk.visit(root, _Place(np.eye(3), {}, (100.0, 100.0), 0, ())))
@@ -74,7 +77,7 @@ class _Walk:
     def visit(self, element: Element, outer: _Place, use: Element = None) -> Iterator[painting.Shape]:
         self.elements += 1
         if self.elements > MAX_ELEMENTS or outer.depth > MAX_DEPTH:
-            raise InputError(f"the SVG has more than the limit of {MAX_ELEMENTS:,} elements or {MAX_DEPTH} levels")
+            raise InputError(_TOO_LARGE)
         tag = _tag(element)
         if tag not in (*_GROUPS, *_SHAPES, "use", "text") or (tag == "symbol" and use is None) or not _applies(element):
             return
@@ -97,7 +100,12 @@ class _Walk:
                 yield from self.visit(child, place)
         elif tag == "text":
             x, y = ([*numbers(" ".join(element.xpath(f".//@{name}"))), 0][0] for name in "xy")
-            self.notes.append(Note("".join(element.itertext()), place.moved(np.array([complex(x, y)]))[0]))
+            self.notes.append(
+                Note(
+                    "".join(element.itertext()),
+                    np.nan_to_num(place.moved(np.array([complex(x, y)]))[0], posinf=0, neginf=0),
+                )
+            )
         else:
             yield from self._shape(element, tag, place)
 

@@ -16,6 +16,7 @@ BLUE, BLACK, PENCIL, RED = (0.75, 0.7, 0.35), (0.75, 0.75, 0.72), (0.5, 0.5, 0.4
 GREY, SKY = (0.35, 0.35, 0.35), (0.45, 0.3, 0.1)
 FINS = [box(0, 0, 120, 80), *(np.array([(x, 0), (x, 65)], float) for x in range(8, 120, 8)), circle(60, 73, 4)]
 SIEVE = [box(0, 0, 120, 88), *(circle(x, y, 4) for x in range(10, 120, 11) for y in range(10, 88, 11))]
+BOXES = [box(x, y, x + 14, y + 10) for x in range(4, 110, 19) for y in range(4, 70, 16)] + [box(0, 0, 118, 83)]
 
 
 def ruled(pitch, angles=(0, 90), bold_every=0):
@@ -61,6 +62,8 @@ SCENES = {
     "fills the frame": lambda: {"extent": 970},
     "fins fill the frame": lambda: {"strokes": FINS, "extent": 940, "pen": BLACK},
     "a sieve fills the frame": lambda: {"strokes": SIEVE, "extent": 950, "pen": PENCIL},
+    "many boxes on lines": lambda: {"strokes": BOXES, "extent": 900, "pen": BLACK, "printed": ruled(24, (1,))},
+    "a finger's shadow": lambda: {"band": 0.35 * cv2.blur(strip((450, 750), (520, 380), 50), (15, 15))},
     "blue on grey squares": lambda: {"printed": ruled(20)},
     "faint blue on grey squares": lambda: {"printed": ruled(26), "pen": (0.4, 0.38, 0.1)},
     "black on turned squares, filling the frame": lambda: {"printed": ruled(17, (8, 98)), "pen": BLACK, "extent": 950},
