@@ -11,6 +11,7 @@ from sketchretrieval.geometry.recognition.blends import chamfers, rounds
 from sketchretrieval.geometry.solid import TILT, Patch, connected, parallel
 
 Kinds = dict[int, tuple[Literal["Fillet", "Chamfer"], float]]  # By patch, the kind and size of its blend.
+_TO_EDGE = {"Fillet": 2**0.5 - 1, "Chamfer": 0.5**0.5}  # From the middle of a blend of size 1 to its square edge.
 
 
 def choices(skin: Skin) -> list[Kinds]:
@@ -32,9 +33,13 @@ def choices(skin: Skin) -> list[Kinds]:
         for run in connected(kinds, pairs)
         if not all(_swept(patches[number], main) for number in run)
         and not all(patches[number].surface == "cone" and patches[number].coaxial(patches[run[0]]) for number in run)
-        and not all(patches[number].full and all(b.curve == "circle" for b in around[number]) for number in run)
+        and not all(patches[number].full and _turned(skin, patches[number]) for number in run)
     ]
-    bent = [run for run in runs if any(patches[number].surface not in ("plane", "cylinder") for number in run)]
+    bent = [
+        run
+        for run in runs
+        if len({(patches[number].surface, *np.abs(patches[number].axis).round(3)) for number in run}) > 1
+    ]
     sets = [runs, bent] if len(bent) < len(runs) else [runs]
     return [{number: kinds[number] for run in chosen for number in run} for chosen in sets if chosen]
 
@@ -43,12 +48,19 @@ def steps(skin: Skin, kinds: Kinds) -> list[Blend]:
     """One feature for each kind and size, the largest first."""
     places = defaultdict(list)
     for number, kind in kinds.items():
-        triangles = skin.triangles[number]
-        if len(triangles) and any(border.right not in kinds for border in skin.solid.around[number]):
-            spots = np.concatenate([triangles.mean(axis=1), *(triangles + np.roll(triangles, 1, axis=1)) / 2])
-            places[kind].append(spots[np.linalg.norm(spots - spots.mean(axis=0), axis=1).argmin()])
+        if skin.areas[number] and any(border.right not in kinds for border in skin.solid.around[number]):
+            point, normal = skin.middle(number)
+            hollow = kind[0] == "Fillet" and skin.solid.patches[number].hollow
+            places[kind].append(point + normal * kind[1] * _TO_EDGE[kind[0]] * (-1 if hollow else 1))
     order = sorted(places, key=lambda kind: -kind[1])
     return [Blend(kind=kind, size=size, places=np.array(places[kind, size])) for kind, size in order]
+
+
+def _turned(skin: Skin, ring: Patch) -> bool:
+    """Whether much of the solid is round about the axis of `ring`."""
+    round_ = np.array([bool(patch.sweep) for patch in skin.solid.patches])
+    coaxial = round_ & [patch.coaxial(ring) for patch in skin.solid.patches]
+    return skin.areas[coaxial].sum() > min(skin.areas.sum() / 5, 0.7 * skin.areas[round_].sum())
 
 
 def _swept(patch: Patch, way: np.ndarray) -> bool:

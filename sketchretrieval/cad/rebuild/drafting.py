@@ -21,15 +21,15 @@ def drafted(tools: list[Tool]) -> list[Sketched]:
     """`tools` are as they were peeled, the last first."""
     steps: list[Sketched] = []
     for run in _runs(tools[::-1]):
-        made = {_step(tool): tool for tool in run}
+        made = {_step(tool): tool for tool in _united(run)}
         together = _together(repeats.patterned(list(made)), made)
         steps += sorted(together, key=lambda step: isinstance(step, Holes))
     return steps
 
 
-def label(steps: list[Step]) -> None:
-    """Names say what a step is and where, but not its size, which may change."""
-    names = [_name(step, first=not number) for number, step in enumerate(steps)]
+def label(steps: list[Step], based: bool = False) -> None:
+    """Names say what a step is and where, but not its size, which may change. `based` ones follow an imported shape."""
+    names = [_name(step, first=not (number or based)) for number, step in enumerate(steps)]
     totals, counts = Counter(names), Counter[str]()
     for step, name in zip(steps, names, strict=True):
         counts[name] += 1
@@ -48,6 +48,28 @@ def _runs(history: list[Tool]) -> list[list[Tool]]:
         ranks[tool] = max(before, default=-tool.adds) + 1
     largest = sorted(history, key=lambda tool: -round(_volume(tool), 6))
     return [[tool for tool in largest if ranks[tool] == rank] for rank in sorted(set(ranks.values()))]
+
+
+def _united(run: list[Tool]) -> list[Tool]:
+    """Tools whose profiles touch, and that are swept alike, as one."""
+    found: list[Tool] = []
+    for tool in run:
+        for number, other in enumerate(found):
+            drawing, cells = tool.sweep.drawing, None
+            if (other.sweep, other.low, other.high) == (tool.sweep, tool.low, tool.high):
+                cells = other.cells | tool.cells
+            route = None if cells is None else drawing.outline(cells)
+            if cells is not None and route and not (_bore(tool) or _bore(other)):
+                capped = other.capped[0] or tool.capped[0], other.capped[1] or tool.capped[1]
+                free = other.free[0] and tool.free[0], other.free[1] and tool.free[1]
+                corners = frozenset(drawing.start[route].tolist())
+                found[number] = replace(
+                    other, loop=drawing.loop(route), cells=cells, corners=corners, capped=capped, free=free
+                )
+                break
+        else:
+            found.append(tool)
+    return found
 
 
 def _volume(tool: Tool) -> float:
@@ -70,7 +92,7 @@ def swept(tool: Tool) -> Prism | Turn:
 def _step(tool: Tool) -> Sketched:
     sweep = tool.sweep
     if isinstance(sweep, Round):
-        return _bore(tool, 1) or _bore(tool, -1) or swept(tool)
+        return _bore(tool) or swept(tool)
     # A pad starts from the end that is buried, and a pocket from the end that is open.
     if tool.adds:
         downwards = tool.capped[0] and not tool.capped[1]
@@ -89,7 +111,11 @@ def _step(tool: Tool) -> Sketched:
     )
 
 
-def _bore(tool: Tool, way: int) -> Holes | None:
+def _bore(tool: Tool) -> Holes | None:
+    return (_drilled(tool, 1) or _drilled(tool, -1)) if isinstance(tool.sweep, Round) else None
+
+
+def _drilled(tool: Tool, way: int) -> Holes | None:
     """A groove as the hole that is drilled against its axis (`way` 1) or along it, if it is one."""
     on_axis = [number for number, side in enumerate(tool.loop) if abs(side.start[0]) + abs(side.end[0]) < 1e-6]
     if tool.adds or not on_axis or any(side.centre is not None for side in tool.loop):

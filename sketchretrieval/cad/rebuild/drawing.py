@@ -70,6 +70,15 @@ class Drawing:
                     waiting.append(beyond)
         return np.bincount(list(found), minlength=self.cells) > 0
 
+    def outline(self, cells: np.ndarray) -> list[int] | None:
+        """The route round some cells; None unless they make one piece without holes."""
+        inside = cells[self.cell]
+        halves = np.flatnonzero(inside & ~inside[np.arange(len(inside)) ^ 1])
+        leaving, route = dict(zip(self.start[halves].tolist(), halves.tolist(), strict=True)), [int(halves[0])]
+        while len(leaving) == len(halves) and (half := leaving[self.start[route[-1] ^ 1]]) != route[0]:
+            route.append(half)
+        return route if len(route) == len(halves) else None
+
     def loop(self, route: list[int]) -> Loop:
         """A closed route as whole lines and arcs."""
         curves = self.curve[route]

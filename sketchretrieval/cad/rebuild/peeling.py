@@ -16,6 +16,7 @@ from scipy.sparse.csgraph import dijkstra
 from sketchretrieval.cad.rebuild.skin import Skin, Spots
 from sketchretrieval.cad.rebuild.steps import Loop
 from sketchretrieval.cad.rebuild.sweeps import Round, Sweep, sweeps
+from sketchretrieval.geometry.solid import parallel
 
 _CORNERS = 8.0  # The most that a profile may have where no face calls for one.
 _NEVER = 1e6
@@ -152,6 +153,9 @@ class _View:
         self.spans = np.zeros((len(peeling.skin.areas), 2), int)
         for wall, spans in sweep.spans.items():
             self.spans[wall] = spans[-1]
+        way = sweep.axes[1 if isinstance(sweep, Round) else 2]
+        caps = [patch.surface == "plane" and parallel(patch.axis, way) for patch in peeling.skin.solid.patches]
+        self.foreign = ~np.array(caps) & ~self.spans.any(axis=1)
         self.alive = -1
         self.found: dict[str, list[Tool]] = {}
 
@@ -211,7 +215,7 @@ class _View:
                 starts = usable & whole if turned and manner == "closed" and (usable & whole).any() else usable
                 seeds = [halves[own][0] for wall in members if (own := starts & (walls == wall)).any()]
                 if seeds:
-                    firm = halves[usable & whole & (manner != "loose")]
+                    firm = halves[usable & whole & (manner != "loose") & (adds | ~self.peeling.skin.outer[walls])]
                     routes = self._routes(
                         seeds, halves[usable], firm, barred, adds, low, high, turned or manner != "closed"
                     )
@@ -323,11 +327,15 @@ class _View:
         if not (taken := (covers & peeling.live).sum()):
             return None
         loop, part = self.drawing.loop(route), shares(patches[made])
+        if part[self.foreign].any():  # It only grazes that face.
+            return None
         # A groove that is open only at its ends on the axis is a hole.
         strays = [half for half in route if half not in walls and not self.sweep.blended[half]]
         closed = not strays or (isinstance(self.sweep, Round) and not adds and self._is_bore(strays, loop))
         style, sides = peeling.style, 1 if closed and isinstance(self.sweep, Round) and not adds else len(loop)
-        worth = ((part**3).sum() + taken / len(covers) / 10) * (1 if adds else style.cutting)
+        worth = ((part**3)[adds | ~peeling.skin.outer].sum() + taken / len(covers) / 10) * (
+            1 if adds else style.cutting
+        )
         score = worth / (sides + style.feature + style.splitting * ((part > 0.02) & (part < 0.9)).sum())
         capped, free = self._ends(inside, low, high, loop, spots[made], adds)
         corners = frozenset(self.drawing.start[route].tolist())

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import Part
+from FreeCAD import Vector
 
 from sketchretrieval.cad import documents
 from sketchretrieval.cad.aliases import Shape
@@ -18,13 +19,13 @@ from sketchretrieval.cad.rebuild.peeling import Peeling, Style, Tool, needed
 from sketchretrieval.cad.rebuild.plan import Plan, baked, build, is_same
 from sketchretrieval.cad.rebuild.sizes import Sizes
 from sketchretrieval.cad.rebuild.skin import Skin
-from sketchretrieval.cad.rebuild.steps import Holes, Step
+from sketchretrieval.cad.rebuild.steps import Holes, Sketched, Step
 from sketchretrieval.cad.rebuild.write import solid_of
 from sketchretrieval.errors import InputError
 
 log = logging.getLogger(__name__)
 
-SECONDS = 9.0  # Of processor time, after which no new attempt is begun.
+SECONDS = 7.5  # Of processor time, after which no new attempt is begun.
 _POLISH = 0.5  # Seconds for which a history that was found is shortened.
 _STEPS = 60  # Nobody would be glad of more.
 _STYLES = (Style(1, 3, 4), Style(2, 3, 20), Style(3, 0, 4), Style(0.6, 1, 10))
@@ -48,7 +49,7 @@ def plan_of(solid: Shape) -> Plan | None:
         sizes = dimensioning.dimensioned(shape, skin, draft.steps)
         plan = Plan(frame, draft.steps, sizes, dimensioning.drive(draft.steps, sizes))
         made = _made(plan)
-        if made and not made.isValid() and time.process_time() < deadline:
+        if made and not _is_near(made, solid) and time.process_time() < deadline:
             made = _made(plan := replace(plan, refined=False))
         if made and is_same(made, solid):
             return plan
@@ -57,7 +58,7 @@ def plan_of(solid: Shape) -> Plan | None:
             len(plan.steps),
             made and (made.Volume / solid.Volume, made.Area / solid.Area, made.isValid()),
         )
-        if made and time.process_time() < deadline:
+        if made and _is_near(made, solid) and time.process_time() < deadline:
             _learn(draft.peeling, shape, transformed(made, np.linalg.inv(frame)))
     plan = _partial(shape, whole, frame)
     return plan if plan and (made := _made(plan)) and is_same(made, solid) else None
@@ -76,17 +77,34 @@ def _drafts(skin: Skin, whole: Peeling, deadline: float) -> Iterator[_Draft]:
         if not unswept:
             ways.append((rest, blends.steps(skin, kinds)))
     peelings: dict[int, Peeling] = {}
-    for styles in (_STYLES, _STYLES[1:], _STYLES[2:], _STYLES[::-1]):
+    tried: set[str] = set()
+    for attempt in range(len(_STYLES)):
         for number, (rest, last) in enumerate(ways):
             if time.process_time() > deadline:
                 return
             peeling = peelings[number] = peelings.get(number) or (Peeling(rest) if last else whole)
-            if steps := _shortest(peeling, styles, deadline):
-                yield _Draft([*steps, *last], peeling)
+            if tools := _shortest(peeling, _STYLES[attempt:] + _STYLES[:attempt], deadline, tried):
+                yield _Draft([*drafting.drafted(tools), *last], peeling)
+                # A pocket that cuts through a blend must come after it.
+                supports = [
+                    b.right
+                    for blend in np.flatnonzero(rest.ignored)
+                    for b in skin.solid.around[blend]
+                    if b.curve != "other" and abs(b.bend) < 0.8
+                ]
+                late = [
+                    t
+                    for t in tools
+                    if not (t.adds or t.shares[supports].any() or peeling.material[t.covers.nonzero()].any())
+                ]
+                if last and late and time.process_time() < deadline:
+                    early = [tool for tool in tools if tool not in late]
+                    yield _Draft([*drafting.drafted(early), *last, *drafting.drafted(late)], peeling)
 
 
-def _shortest(peeling: Peeling, styles: tuple[Style, ...], deadline: float) -> list[Step]:
-    best: list[Step] = []
+def _shortest(peeling: Peeling, styles: tuple[Style, ...], deadline: float, tried: set[str]) -> list[Tool]:
+    """The tools of the simplest history that some styles lead to, and that has not been `tried`."""
+    found: dict[str, tuple[float, list[Tool]]] = {}
     most, enough = 150, time.process_time() + _POLISH
     for style in styles:
         cuts: list[Tool] = []
@@ -95,20 +113,24 @@ def _shortest(peeling: Peeling, styles: tuple[Style, ...], deadline: float) -> l
             log.debug("%s: %d tools, %s", style, len(tools), peeling.done)
             if not peeling.done:
                 break
-            cuts = needed(tools, peeling.material)
-            steps: list[Step] = [*drafting.drafted(cuts)]
-            if len(steps) <= _STEPS and (not best or _cost(steps) < _cost(best)):
-                best, most = steps, len(tools) + 5
-            if best and (len(best) < 3 or time.process_time() > enough):
-                return best
-        if not best and time.process_time() > enough:
+            steps = drafting.drafted(cuts := needed(tools, peeling.material))
+            if len(steps) <= _STEPS and (key := repr(steps)) not in tried:
+                found[key], most = (_cost(steps), cuts), min(most, len(tools) + 5)
+                if len(steps) < 3:
+                    enough = 0
+            if found and time.process_time() > enough:
+                break
+        if time.process_time() > enough:
             break
-    return best
+    if not found:
+        return []
+    tried.add(best := min(found, key=lambda key: found[key][0]))
+    return found[best][1]
 
 
-def _cost(steps: list[Step]) -> float:
+def _cost(steps: list[Sketched]) -> float:
     """Features count most, and then the sides of their profiles."""
-    return sum(8 + sum(map(len, getattr(step, "loops", ()))) - 3 * isinstance(step, Holes) for step in steps)
+    return sum(8 + sum(map(len, step.loops)) - 3 * isinstance(step, Holes) for step in steps)
 
 
 def _made(plan: Plan) -> Shape:
@@ -121,16 +143,22 @@ def _made(plan: Plan) -> Shape:
         return None
 
 
+def _is_near(made: Shape, solid: Shape) -> bool:
+    """If it is not, the kernel has gone wrong rather than the plan."""
+    return abs(made.Volume / solid.Volume - 1) < 0.02 and made.isValid()
+
+
 def _learn(peeling: Peeling, shape: Shape, made: Shape) -> None:
     """Give `peeling` points where `made` differs from `shape`, for it had none there."""
-    if peeling.skin.ignored.any() or not made.isValid():
-        return
     with suppress(*_KERNEL):
         for first, second, material in ((shape, made, True), (made, shape, False)):
             for piece in first.cut(second).Solids[:20]:
-                if piece.Volume > peeling.skin.depth * piece.Area:
-                    spots = Skin(piece).scattered(30)
+                if piece.Volume > peeling.skin.depth * piece.Area / 2:
+                    spots = Skin(piece).scattered(10)
                     points = spots.points - spots.normals * peeling.skin.depth
+                    points = points[:: 1 + len(points) // 40]
+                    points = points[[piece.isInside(Vector(*point), peeling.skin.depth / 4, False) for point in points]]
+                    points = points[peeling.skin.sharp(points)]
                     peeling.learn(points, np.full(len(points), material))
 
 
@@ -151,6 +179,6 @@ def _partial(shape: Shape, peeling: Peeling, frame: np.ndarray) -> Plan | None:
     if not kept:
         return None
     steps: list[Step] = [*drafting.drafted(kept)]
-    drafting.label(steps)
+    drafting.label(steps, based=True)
     dimensions = dimensioning.drive(steps, Sizes())
     return Plan(frame, steps, Sizes(), dimensions, baked(base), len(base.Faces) / len(shape.Faces))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
+from functools import cached_property
 from typing import NamedTuple
 
 import MeshPart
@@ -16,7 +17,7 @@ from sketchretrieval.cad.measure.solids import measure
 from sketchretrieval.errors import InputError
 
 _ANGLE = 0.6  # Radians between neighbouring facets.
-_SPOTS = 1500  # Spread over the faces by area, besides a few on each.
+_SPOTS = 4000  # Spread over the faces by area, besides a few on each.
 _RAYS = 500
 
 
@@ -40,8 +41,8 @@ class Skin:
         self.solid, self.faces = measure(shape), shape.Faces
         self.size = shape.BoundBox.DiagonalLength
         self.sag = self.size / 1000  # Between a triangle and its face.
-        self.depth = min(self.size / 10_000, 0.01)  # Of "just inside".
-        self.near = self.depth / 50  # Lengths that differ by less are equal.
+        self.depth = min(self.size / 30_000, 0.005)  # Of "just inside".
+        self.near = self.depth / 20  # Lengths that differ by less are equal.
         self.random = np.random.default_rng(0)
         mesh = MeshPart.meshFromShape(
             Shape=shape.copy(), LinearDeflection=self.sag, AngularDeflection=_ANGLE, Relative=False, Segments=True
@@ -67,6 +68,15 @@ class Skin:
         self.areas = np.array([_areas(triangles).sum() for triangles in self.triangles])
         self.ignored = np.zeros(len(self.areas))  # Of each patch, the size of the blend that it is taken for.
 
+    @cached_property
+    def outer(self) -> np.ndarray:
+        """Of each patch, whether it is a plane with all of the solid behind it, square to the Body's axes."""
+        corners = np.concatenate(self.triangles).reshape(-1, 3)
+        low, high = corners.min(axis=0), corners.max(axis=0)
+        flats = [patch.surface == "plane" and np.abs(patch.axis).max() > 0.9999 for patch in self.solid.patches]
+        ends = [np.maximum(low * p.axis, high * p.axis).sum() - p.origin @ p.axis for p in self.solid.patches]
+        return np.array(flats) & (np.array(ends) < self.depth)
+
     def without(self, blends: dict[int, float]) -> "Skin":
         """As if the edges under these patches were sharp: nothing is said of any point near them."""
         other = copy(self)
@@ -83,6 +93,14 @@ class Skin:
         """Spots all over the surface, and at least a few on every patch."""
         counts = 6 + (count * self.areas / self.areas.sum()).astype(int)
         return Spots.joined([self._scatter(patch, count) for patch, count in enumerate(counts) if self.areas[patch]])
+
+    def middle(self, patch: int) -> tuple[np.ndarray, np.ndarray]:
+        """A point on the centre line of a narrow patch, and far from its ends; and the normal there."""
+        chosen, points = self._strewn(patch, 100)
+        corners = [border.points[0] for border in self.solid.around[patch]]
+        inset = np.sqrt(self._from_rim(patch, points).min(axis=1, initial=self.size**2).clip(0))
+        best = np.argmax(KDTree(corners).query(points)[0] * (inset >= 0.8 * inset.max()))
+        return points[best], _normals(self.triangles[patch])[chosen[best]]
 
     def holding(self, patch: int, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of `points`, all on the surface of `patch`, surely lie within it, and roughly its normals there."""
@@ -118,17 +136,29 @@ class Skin:
         np.minimum.at(reach, ray[ahead], distances[ahead])
         kept = np.repeat(np.flatnonzero(np.isfinite(reach) & (np.abs(slopes) > 0.5)), 3)
         points = starts[kept] + ways[kept] * (reach[kept] * self.random.uniform(0.05, 0.95, len(kept)))[:, None]
-        margins = 2 * self.sag + np.repeat(self.ignored, [len(own) for own in self.triangles])
-        point, close = np.nonzero(np.abs(_heights(points, corners[:, 0], normals)) < margins)
+        sure = self.sharp(points) & self._away(points, corners, np.full(len(corners), 2 * self.sag))
+        return points[sure], slopes[kept][sure] < 0
+
+    def sharp(self, points: np.ndarray) -> np.ndarray:
+        """Which of `points` lie where no ignored blend makes a difference."""
+        sizes = np.repeat(self.ignored, [len(own) for own in self.triangles])
+        return self._away(points, np.concatenate(self.triangles)[sizes > 0], sizes[sizes > 0] + 2 * self.sag)
+
+    @staticmethod
+    def _away(points: np.ndarray, corners: np.ndarray, margins: np.ndarray) -> np.ndarray:
+        point, close = np.nonzero(np.abs(_heights(points, corners[:, 0], _normals(corners))) < margins)
         low, high = corners.min(axis=1) - margins[:, None], corners.max(axis=1) + margins[:, None]
-        unsure = point[((points[point] > low[close]) & (points[point] < high[close])).all(axis=1)]
-        return np.delete(points, unsure, axis=0), np.delete(slopes[kept] < 0, unsure)
+        boxed = ((points[point] > low[close]) & (points[point] < high[close])).all(axis=1)
+        return np.bincount(point[boxed], minlength=len(points)) == 0
+
+    def _strewn(self, patch: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Triangles of a patch, picked at random by area, and a point in each."""
+        corners = self.triangles[patch]
+        chosen = self.random.choice(len(corners), count, p=_areas(corners) / _areas(corners).sum())
+        return chosen, np.einsum("nk,nkd->nd", self.random.dirichlet((1, 1, 1), count), corners[chosen])
 
     def _scatter(self, patch: int, count: int) -> Spots:
-        corners = self.triangles[patch]
-        areas = _areas(corners)
-        chosen = self.random.choice(len(corners), count + 6, p=areas / areas.sum())
-        points = np.einsum("nk,nkd->nd", self.random.dirichlet((1.5, 1.5, 1.5), len(chosen)), corners[chosen])
+        chosen, points = self._strewn(patch, count + 6)
         clear = self._clear(patch, points)
         if self.solid.patches[patch].surface == "plane" and clear.sum() > 3:
             points = points[clear][:count]
@@ -144,12 +174,16 @@ class Skin:
         return Spots(table[:, :3], table[:, 3:], np.full(len(table), patch))
 
     def _clear(self, patch: int, points: np.ndarray) -> np.ndarray:
-        rim, margins = self._rims[patch]
+        return (self._from_rim(patch, points) > self._rims[patch][1] ** 2).all(axis=1)
+
+    def _from_rim(self, patch: int, points: np.ndarray) -> np.ndarray:
+        """The squared distance from each point to each segment of a patch's rim."""
+        rim = self._rims[patch][0]
         runs = rim[:, 1] - rim[:, 0]
         along, squares = _heights(points, rim[:, 0], runs), (runs**2).sum(axis=1)
         shares = (along / np.maximum(squares, 1e-30)).clip(0, 1)
         apart = (points**2).sum(axis=1)[:, None] - 2 * points @ rim[:, 0].T + (rim[:, 0] ** 2).sum(axis=1)
-        return (apart - 2 * shares * along + shares**2 * squares > margins**2).all(axis=1)
+        return apart - 2 * shares * along + shares**2 * squares
 
 
 def _heights(points: np.ndarray, origins: np.ndarray, ways: np.ndarray) -> np.ndarray:
