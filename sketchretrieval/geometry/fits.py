@@ -75,17 +75,21 @@ def _between(mates: np.ndarray, name: str, low: float, high: float) -> tuple[np.
 def _shanks(site: Site, index: int, mates: np.ndarray) -> Way:
     """Screws, set screws and pins. The diameter counts most, then the head, then the length."""
     step, last = site.steps[index], site.steps[-1]
-    rows, m = _between(mates, "shank", step.diameter / 1.3, step.diameter * 1.35)
+    rows, m = _between(mates, "shank", step.diameter / 1.5, step.diameter * 1.35)
     shank, headed, suit = m["shank"], m["outer"] > 1.1 * m["shank"], threads.suit(m["shank"], step.diameter)
     pin = ~headed & (m["recess"] < 0.2 * shank)
     if site.threaded or (site.blind and step is last):
         score = np.select([suit.drilled, suit.tapped, suit.nominal], [1, 0.95, 0.92], 0.6 * suit.clear)
         held = suit.tapped | suit.nominal
     else:
-        thick = (step.bottom - step.top > 1.2 * shank) & (step is site.steps[0] is last) & (not _countersunk(step))
+        depth = (step.bottom - step.top) / shank  # A through hole is seldom tapped when it is shallow, or very deep.
+        thick = (depth > 1.2) & (depth < 3.5) & (step is site.steps[0] is last) & (not _countersunk(step))
         score = np.select([suit.drilled & thick, suit.tapped, suit.nominal], [0.92, 0.65, 0.88], suit.clear)
         held = suit.tapped
-    score = np.where(pin, np.where(suit.nominal, 0.95, 0.6 * suit.clear), score)
+    if _countersunk(step):  # The cone centres it, and in thin sheet leaves a wide hole.
+        sunk = (m["cone"] > 0.3) & (shank < step.diameter) & (np.abs(m["outer"] / step.sink - 0.95) < 0.12)
+        score = np.maximum(score, 0.85 * sunk)
+    score = np.where(pin & suit.nominal, 0.95, np.where(headed | (~pin & (held | suit.nominal)), score, 0.5 * suit.clear))
     start = np.where(held & ~pin, step.top, np.nan)  # Where its thread is first held.
     for behind in site.steps[index + 1 :]:
         other = threads.suit(shank, behind.diameter)
@@ -123,9 +127,9 @@ def _heads(site: Site, index: int, m: np.ndarray) -> tuple[np.ndarray, np.ndarra
     flat = step.top + (mouth - head).clip(0) / 2 * step.slope
     shoulder = np.where(cone, flat + (np.minimum(mouth, head) - m["shank"]) / 2 * m["cone"], flat)
     if _countersunk(step):
-        score = np.where(cone, np.where(head < step.sink + 0.3, 1, 0.93) - 0.05 * np.abs(m["cone"] - step.slope), 0.7)
+        score = np.where(cone, np.where(head < step.sink + 0.3, 1, 0.93) - 0.05 * np.abs(m["cone"] - step.slope), 0.5)
     else:
-        score = np.where(cone, 0.7, 1)
+        score = np.where(cone, 0.55, 1)
     if index:
         bore = site.steps[index - 1].diameter
         score = score * np.select([head < bore - 0.2, head < bore + 0.01], [1, 0.85], 0)
@@ -147,7 +151,7 @@ def _lengths(site: Site, shank: np.ndarray, start: np.ndarray, tip: np.ndarray) 
     grip = np.where(
         held, (tip - start) / np.minimum(shank, (last.bottom - start).clip(0.1)), (tip - last.bottom) / shank
     )
-    enough = np.select([grip >= 0.79, grip > 0, site.blind & ~held], [1, 0.9, 0.9], 0.55)
+    enough = np.select([grip >= 0.79, grip > 0, site.blind & ~held], [1, 0.9, 0.9], 0.65)
     return (1 - 0.15 * np.abs(miss) / (np.abs(miss) + 5)) * enough * (tip <= end + 0.01)
 
 
@@ -207,7 +211,7 @@ def _on_shaft(site: Site, mates: np.ndarray) -> Way:
     score = score * (1 - 0.3 * np.abs(play) / shaft.diameter) * _whole(m) * np.where(m["offset"] < 0.1, 1, 0.7)
     score *= np.where((m["through"] > 0) & (m["through"] < 0.97 * m["bore"]), 0.9, 1)
     free = min([shaft.bottom, *(step.top for step in site.steps[1:])])
-    score *= 1 - 0.3 * (1 - free / m["depth"].clip(0.1)).clip(0, 1)
+    score *= 1 - 0.6 * (1 - free / m["depth"].clip(0.1)).clip(0, 1) ** 2 - 0.02 * (m["depth"] > free)
 
     def reason(i: int) -> str:
         length = f"{mm(round(m['depth'][i], 1))} mm long on {mm(round(free, 1))}"

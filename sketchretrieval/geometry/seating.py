@@ -76,7 +76,9 @@ def _rest(survey: Survey, part: Turned, row: np.ndarray, role: fits.Role) -> tup
     if role == "flats":
         height, level = _slide(survey, part, 1.15 * shank * bool(is_screw(row)), 0.47 * site.flats)
         fitting = row["flats"] < site.flats + 0.03 and row["sides"] == site.sides
-        return (site.depth, site.depth) if not fitting else (height, level) if level > -CLOSE else (0.0, 0.0)
+        if fitting and level > -CLOSE:
+            return height, level
+        return site.depth - length * bool(fitting), site.depth  # With no floor it is flush; too wide, it lies on top.
     if role == "bore":
         shaft = site.steps[0]
         passes = row["through"] and row["bore"] > 0.75 * shaft.diameter

@@ -79,8 +79,8 @@ def _nearest_wall(host: Turned, radius: float) -> Wall:
         return wall
     near = host.radii < 1.5 * radius
     core = host.radii[near & (host.radii > 0.4 * radius)].min(initial=np.inf)
-    if len(host.crossings) and np.abs(host.crossings).min() < 0.5 * radius and (screw := _screw(host)):
-        return screw
+    if len(host.crossings) and np.abs(host.crossings).min() < 0.5 * radius:
+        return _screw(host) or Wall(radius, 0.0, 0.0, False, 1.0)
     if core > 1.02 * radius:
         return Wall(radius, 0.0, 0.0, True, 1.0)
     crests = host.heights[np.abs(host.radii - core) < 5 * CLOSE]
