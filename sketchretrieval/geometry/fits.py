@@ -89,7 +89,7 @@ def _shanks(site: Site, index: int, mates: np.ndarray) -> Way:
     if _countersunk(step):  # The cone centres it, and in thin sheet leaves a wide hole.
         sunk = (m["cone"] > 0.3) & (shank < step.diameter) & (np.abs(m["outer"] / step.sink - 0.95) < 0.12)
         score = np.maximum(score, 0.85 * sunk)
-    score = np.where(pin & suit.nominal, 0.95, np.where(headed | (~pin & (held | suit.nominal)), score, 0.5 * suit.clear))
+    score = np.select([pin & suit.nominal, headed | (~pin & (held | suit.nominal))], [0.95, score], 0.5 * suit.clear)
     start = np.where(held & ~pin, step.top, np.nan)  # Where its thread is first held.
     for behind in site.steps[index + 1 :]:
         other = threads.suit(shank, behind.diameter)

@@ -1,6 +1,7 @@
 """Bringing a part's geometry into a document in one undo step: as a copy, or as the original of instances."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 import FreeCAD
@@ -40,7 +41,7 @@ class Order:
         if mode not in MODES:
             raise InputError(f"the mode is one of {', '.join(MODES)}, not {mode!r}")
         self.part, self.mode, self.as_body, self.notify = part, mode, as_body, notify or documents.warn
-        self.pieces = source.shown(part)
+        self.pieces, self._progress = source.shown(part), progress or (lambda share: None)
         self.editable = Editable(part, self.pieces, dimensions, progress) if dimensions or mode == "editable" else None
         if self.editable:
             self.mode, self.pieces = "editable", self.editable.pieces
@@ -52,6 +53,7 @@ class Order:
 
     def watch(self, progress: Callable[[float], None]) -> None:
         """Report the rest of the work to another function."""
+        self._progress = progress
         if self.editable:
             self.editable.progress = progress
 
@@ -74,18 +76,20 @@ class Order:
     def as_instances(self, title: str, places: Sequence[Place], placer: Placer) -> list[DocumentObject]:
         """A link at each place, in the container. In an Assembly each is fixed to what it rests on."""
 
-        def one(original: DocumentObject, place: Place) -> DocumentObject:
+        anchors = [joints.anchor(self.container, place, placer.surveyor) for place in places]
+
+        def one(original: DocumentObject, place: Place, anchor: joints.Anchor | None) -> DocumentObject:
             link = instances.add(self.document, original, self.part)
             if place.move is not None:
                 link.Placement = layout.frame_of(self.container).inverse() * place.move * link.Placement
             instances.remember(link, place.spot)
             if self.container is not None:
                 self.container.addObject(link)
-            if joints.is_assembly(self.container):
-                joints.join(self.container, link, place, placer.surveyor)
+            if anchor:
+                joints.join(self.container, link, anchor)
             return link
 
-        return self.with_original(title, lambda original: [one(original, place) for place in places])
+        return self.with_original(title, lambda original: list(map(partial(one, original), places, anchors)))
 
     def with_original(self, title: str, use: Callable[[DocumentObject], Result]) -> Result:
         """Call `use` within the undo step, with the object to link to: the source's own, or the document's one copy."""
@@ -112,23 +116,26 @@ class Order:
             source.record(obj, part)
             return finish(obj)
 
-        def plainly() -> Result:
+        def commit(add: Callable[[], DocumentObject]) -> Result:
+            return self._commit(title, lambda: named(add()))
+
+        def plainly() -> DocumentObject:
             obj = plain_adder(part, self.mode, self.as_body)(self.document, self.pieces)
             if move is not None:
                 obj.Placement = move * obj.Placement
-            return named(obj)
+            return obj
 
         if self.editable:
             with self.editable.adder(self.document, move) as add:
-                result = self._commit(title, lambda: named(add()))
+                result = commit(add)
             if self.editable.note:
                 self.notify(self.editable.note)
             return result
         if self.mode == "copy" and source.is_native(part):
             try:
-                with history.staged(part, self.pieces, move) as (root, frozen):
-                    result = self._commit(title, lambda: named(history.transfer(root, self.document)))
+                result, frozen = history.copy(part, self.pieces, move, self.document, commit, self._progress)
             except InputError as error:
+                self._progress(1)  # It raises again if that was the user's Cancel.
                 self.notify(f"“{part.name}” is inserted without its history: {error}.")
             else:
                 if frozen:
@@ -136,7 +143,7 @@ class Order:
                         f"“{part.name}” has its saved values in place of formulas, which now give another shape."
                     )
                 return result
-        return self._commit(title, plainly)
+        return commit(plainly)
 
     def _commit(self, title: str, change: Callable[[], Result], check: Callable[[], None] = lambda: None) -> Result:
         with documents.transaction(self.document, title) as added:

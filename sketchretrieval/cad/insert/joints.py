@@ -13,6 +13,7 @@ from sketchretrieval.cad.measure import layout
 from sketchretrieval.cad.measure.layout import Placed
 from sketchretrieval.cad.measure.sites import Surveyor
 
+Anchor = tuple[Placed, str]  # A part, and the name of one of its edges or faces.
 _FIXED = 0  # Among the workbench's types of joint.
 _Z = FreeCAD.Vector(0, 0, 1)
 
@@ -25,16 +26,37 @@ def is_joint(obj: DocumentObject) -> bool:
     return hasattr(obj, "Reference1") or hasattr(obj, "ObjectToGround")
 
 
-def join(assembly: DocumentObject, instance: DocumentObject, place: Place, surveyor: Surveyor) -> None:
-    """Fix an instance to what it rests on, if that is in the Assembly. Unless something is grounded, that part is."""
-    if place.contact is None or place.spot.target is None:
-        return
+def anchor(assembly: DocumentObject, place: Place, surveyor: Surveyor) -> Anchor | None:
+    """The circle at which a part rests, on its host or else on a neighbour; failing that, the host's face.
+
+    None unless the host is in the Assembly.
+    """
+    if not is_assembly(assembly) or place.contact is None or place.spot.target is None:
+        return None
     host = layout.placed(*place.spot.target)
     if assembly not in host.chain[:-1]:
-        return
+        return None
+    contact, shape = place.contact, host.shape
+    (level, aside), element = _nearest_circle(shape, contact)
+    if level > 0.01:
+        for part, other in surveyor.near(contact.Base, contact.Rotation.multVec(_Z), 0):
+            (its_level, its_aside), its_element = _nearest_circle(other, contact)
+            if assembly in part.chain[:-1] and its_level < 0.01 and its_aside < 0.01:
+                return part, its_element
+    if level < 0.01 or aside < 0.01:
+        return host, element
+    vertex = Part.Vertex(contact.Base)
+    faces = (
+        (round(face.distToShape(vertex)[0], 3), n) for n, face in enumerate(shape.Faces, 1) if _is_level(face, contact)
+    )
+    return host, f"Face{found[1]}" if (found := min(faces, default=None)) else ""
+
+
+def join(assembly: DocumentObject, instance: DocumentObject, to: Anchor) -> None:
+    """Fix an instance where it is. Unless something is grounded, the part that it is fixed to is."""
     import JointObject
 
-    host, element = _anchor(assembly, host, place, surveyor)
+    host, element = to
     if not any(getattr(joint, "ObjectToGround", None) for joint in _joints(assembly)):
         ground = _group(assembly).newObject("App::FeaturePython", "GroundedJoint")
         JointObject.GroundedJoint(ground, host.chain[_component(assembly, host)])
@@ -90,24 +112,6 @@ def _component(assembly: DocumentObject, part: Placed) -> int:
         if not passed and getattr(obj, "Rigid", True):
             break
     return index
-
-
-def _anchor(assembly: DocumentObject, host: Placed, place: Place, surveyor: Surveyor) -> tuple[Placed, str]:
-    """The circle at which the part rests, on the host or else on a neighbour; failing that, the host's face."""
-    contact, shape = place.contact, host.shape
-    (level, aside), element = _nearest_circle(shape, contact)
-    if level > 0.01:
-        for part, other in surveyor.near(contact.Base, contact.Rotation.multVec(_Z), 0):
-            (its_level, its_aside), its_element = _nearest_circle(other, contact)
-            if assembly in part.chain[:-1] and its_level < 0.01 and its_aside < 0.01:
-                return part, its_element
-    if level < 0.01 or aside < 0.01:
-        return host, element
-    vertex = Part.Vertex(contact.Base)
-    faces = (
-        (round(face.distToShape(vertex)[0], 3), n) for n, face in enumerate(shape.Faces, 1) if _is_level(face, contact)
-    )
-    return host, f"Face{found[1]}" if (found := min(faces, default=None)) else ""
 
 
 def _is_level(face: Shape, frame: Placement) -> bool:

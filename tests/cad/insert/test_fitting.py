@@ -264,6 +264,16 @@ def test_fill_makes_links_in_the_free_holes_that_are_alike_and_replace_keeps_the
     assert [obj.Label for obj in doc.findObjects("Part::Feature")] == ["Host", "M3x20"]
 
 
+def test_a_nut_is_fixed_to_the_floor_of_its_pocket(doc, stock):
+    pytest.importorskip("JointObject")
+    assembly, host = doc.addObject("Assembly::AssemblyObject", "Assembly"), host_of(doc, block(9, hexagon(13, 7)))
+    assembly.Type, assembly.Group = "Assembly", [host]
+    nut = insert(stock("nut M8"), doc, target=(host, face(host, -7)))
+    host.Shape = block(9, hexagon(13, 8)).transformed(ASKEW.toMatrix())
+    doc.recompute()
+    assert span(nut) == (0, 0, -8, -1.5)
+
+
 def test_an_original_that_was_edited_is_not_used_again(doc, stock):
     assembly = doc.addObject("Assembly::AssemblyObject", "Assembly") if pytest.importorskip("JointObject") else None
     first, second = (insert(stock("608"), doc, container=assembly) for _ in range(2))
