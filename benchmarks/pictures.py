@@ -1,6 +1,6 @@
 """How well each form of a saved sketch finds its part, beside the strokes that it was made from.
 
-python -m benchmarks.pictures LIBRARY LABELLED.ndjson [--home DIR] [--forms WORD...]
+python -m benchmarks.pictures LIBRARY LABELLED.ndjson [--home DIR] [--forms WORD...] [--every N]
 """
 
 import argparse
@@ -30,11 +30,12 @@ def main() -> None:
     parser.add_argument("labelled", type=Path)
     parser.add_argument("--home", type=Path, help="keep the index here; by default it is made anew and thrown away")
     parser.add_argument("--forms", nargs="+", default=[""], help="only the forms with one of these in their name")
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth sketch")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         library = Library(options.library, options.home or scratch)
         library.update()
-        asked = queries.read(options.labelled, library.parts)
+        asked = queries.read(options.labelled, library.parts)[:: options.every]
         first, five = 100 * np.mean([found(library, query, query.sketch) for query in asked], axis=0)
         print("| Form | Top-1 | Top-5 | Against strokes | Refused | CPU ms to read |\n|---|--:|--:|--:|--:|--:|")
         print(f"| strokes | {first:.1f} | {five:.1f} | | | |")

@@ -21,7 +21,7 @@ MAX_DEPTH = 30
 _TOO_MANY = (
     f"the DXF is past the limit of {MAX_ENTITIES:,} entities, {MAX_POINTS:,} points or {MAX_DEPTH} nested blocks"
 )
-_RECORD = re.compile(rb"\n *0\r?\n[A-Z]")
+_RECORD = re.compile(rb"\n *0\n[A-Z]")
 _LARGEST = 20_000  # Millimetres. Programs often declare metres and write millimetres.
 _CURVES = ("LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE")
 _ANNOTATING = re.compile(  # In the name of a layer or a block.
@@ -53,6 +53,7 @@ def _document(data: bytes) -> Drawing:
         return Drawing.load(binary_tags_loader(data))
     if data.startswith(b"AC10"):
         raise InputError("it is a DWG drawing; save it as DXF")
+    data = b"\n".join(map(bytes.rstrip, data.splitlines()))
     if len(_RECORD.findall(data)) > MAX_ENTITIES:  # Parsing that many takes seconds.
         raise InputError(_TOO_MANY)
     return recover.read(io.BytesIO(data))[0]

@@ -119,6 +119,12 @@ def test_a_dxf_has_its_size_in_any_unit(document, tmp_path, units, scale):
     assert size_of(sketch) == pytest.approx((120, 80))
 
 
+def test_line_ends_and_trailing_spaces_change_nothing(document, tmp_path):
+    draw(document.modelspace(), PLATE)
+    loaded(document, tmp_path)
+    assert_reads_as(Sketch.from_bytes(b" \r".join((tmp_path / "part.dxf").read_bytes().splitlines()), ".dxf"), PLATE)
+
+
 def test_blocks_splines_arcs_and_mirrored_circles(document, tmp_path):
     model = document.modelspace()
     draw(model, PLATE[:2])
