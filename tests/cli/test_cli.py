@@ -114,3 +114,27 @@ def test_bad_input_exits_2_with_one_line(run, library, sketches, tmp_path, monke
     code, out, err = run(*arguments)
     assert (code, out, err.count("\n")) == (2, "", 1)
     assert cause in err
+
+
+def test_learn_takes_a_name_however_it_is_composed(run, folder, home, tmp_path):
+    (folder / "ell.stl").rename(folder / "Geha\u0308use.stl")
+    line = json.dumps({"drawing": drawing("ell").to_json(), "file": "Geh\u00e4use.stl"})
+    (tmp_path / "one.ndjson").write_text(line)
+    assert run("index", folder)[0] == run("learn", folder, tmp_path / "one.ndjson", "--user", "ann")[0] == 0
+    assert len(Profiles(home).history("ann")) == 1
+
+
+def test_words_are_a_query_and_families_fold(run, folder):
+    for size in 3, 4, 5:
+        save(part("ell", size), folder / f"angle {size}.stl")
+    run("index", folder)
+    assert [run("search", folder, "--words", "angles", *fold)[1].count(".stl") for fold in ([], ["--fold"])] == [3, 1]
+    assert "'7'" in run("search", folder, "--words", "angle 7")[2]
+
+
+def test_verbose_names_each_file(run, folder, caplog):
+    run("index", folder)
+    assert not caplog.messages
+    save(part("ell", 2), folder / "large.stl")
+    run("index", folder, "--verbose")
+    assert caplog.messages == ["large.stl: 1 parts"]

@@ -7,6 +7,7 @@ import pytest
 
 from sketchretrieval import InputError, Library
 from sketchretrieval.indexing import scan
+from sketchretrieval.indexing.update import in_order
 from tests.library.shapes import OUTLINES, contents, drawing, first, part, save, star
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links and free file names")
@@ -187,3 +188,9 @@ def test_a_huge_folder_is_told_from_a_library(folder, monkeypatch):
     assert scan.is_huge(folder.home())
     monkeypatch.setattr(scan, "HUGE", 3)
     assert scan.is_huge(folder)
+
+
+def test_the_open_project_comes_first_and_then_one_size_of_each_family():
+    sizes = {f"screw M{size}.step": size for size in (3, 4, 5)} | {"gear.step": 1, "open.FCStd": 0, "gear.stl": 9}
+    order = ["open.FCStd", "screw M5.step", "gear.step", "screw M4.step", "screw M3.step", "gear.stl"]
+    assert in_order(sizes, {"open.FCStd"}) == order

@@ -82,7 +82,7 @@ def test_a_name_ranks_above_a_synonym_and_a_folder(library):
 
 
 def test_the_filter_that_leaves_nothing_is_named(library):
-    cases = {Filters("screw m4"): "m4", Filters("pulley m3"): "m3", Filters("m3", 900): "size", Filters("m3"): ""}
+    cases = {Filters("screw m4"): "m4", Filters("pulley m3"): "m3", Filters("m3", 9000): "size", Filters("m3"): ""}
     assert {filters: library.blocking(filters) for filters in cases} == cases
 
 
