@@ -17,6 +17,10 @@ _HOMES = {
     "Query": "search.query",
     "Site": "geometry.site",
     "Sketch": "sketch.sketch",
+    "dimensions": "cad.rebuild.editable",
+    "fill": "cad.insert.fill",
+    "replace": "cad.insert.replace",
+    "reuse": "cad.reuse.reuse",
     "insert": "cad.insert.insert",
     "search_all": "library.library",
 }
@@ -31,12 +35,20 @@ __all__ = [
     "Query",
     "Site",
     "Sketch",
+    "dimensions",
+    "fill",
     "insert",
+    "replace",
+    "reuse",
     "search_all",
 ]
 
 if TYPE_CHECKING:
+    from sketchretrieval.cad.insert.fill import fill
     from sketchretrieval.cad.insert.insert import insert
+    from sketchretrieval.cad.insert.replace import replace
+    from sketchretrieval.cad.rebuild.editable import dimensions
+    from sketchretrieval.cad.reuse.reuse import reuse
     from sketchretrieval.errors import InputError
     from sketchretrieval.geometry.feature import Feature
     from sketchretrieval.geometry.site import Site

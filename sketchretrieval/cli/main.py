@@ -118,8 +118,10 @@ def _parser() -> argparse.ArgumentParser:
     sub = command("learn", _learn, "user")
     sub.add_argument("labelled", metavar="LABELLED.ndjson", help='drawings, each with the "file" that it shows')
 
-    sub = command("evaluate", _evaluate, "json", "user")
-    sub.add_argument("queries", metavar="QUERIES", help="labelled .ndjson, or a folder of queries by class")
+    sub = command("evaluate", _evaluate, "json", "user", "fold")
+    sub.add_argument(
+        "queries", metavar="QUERIES", help="labelled .ndjson, a .csv of query,file pairs, or folders by class"
+    )
     sub.add_argument("--method", metavar="NAME", action="append", help="may be repeated (default: fused)")
     sub.add_argument(
         "--report", metavar="FILE.html", type=Path, help="also write a page with curves and the worst queries"
@@ -256,7 +258,8 @@ def _evaluate(library: "Library", options: argparse.Namespace) -> None:
     from sketchretrieval.evaluate import report, run
 
     result = _on_index(
-        library, lambda: run.evaluate(library, Path(options.queries), options.method or ["fused"], options.user)
+        library,
+        lambda: run.evaluate(library, Path(options.queries), options.method or ["fused"], options.user, options.fold),
     )
     if options.report:
         report.write(result, library, options.report)

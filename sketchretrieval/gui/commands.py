@@ -10,6 +10,7 @@ from sketchretrieval.errors import InputError
 from sketchretrieval.gui import ICONS, dock
 from sketchretrieval.gui.libraries import project
 from sketchretrieval.gui.panel import Panel
+from sketchretrieval.gui.resizing.command import make_selection_editable
 from sketchretrieval.gui.widgets import tr
 
 
@@ -51,16 +52,33 @@ def register() -> list[str]:
         "SketchRetrieval_FindSimilar": Command(
             "similar", tr("Find similar"), tr("Find the parts that look like the selected object"), _find_similar
         ),
+        "SketchRetrieval_Fits": Command(
+            "fit",
+            tr("What fits here"),
+            tr("Find the parts that fit the selected hole, shaft, pocket or face"),
+            _find_fits,
+        ),
         "SketchRetrieval_UseSketch": Command(
             "sketch",
             tr("Search by the selected sketch"),
-            tr("Find the parts that look like the selected Sketcher sketch"),
+            tr("Find the parts that have the shape and size of the selected Sketcher sketch or flat face"),
             lambda panel: panel.search.sketchpad.use_selected_sketch(),
+        ),
+        "SketchRetrieval_MakeEditable": Command(
+            "history",
+            tr("Make editable"),
+            tr("Rebuild the selected solid as a Body of sketches and features"),
+            lambda panel: make_selection_editable(panel.session.say),
         ),
     }
     for name, command in commands.items():
         FreeCADGui.addCommand(name, command)
     return list(commands)
+
+
+def _find_fits(panel: Panel) -> None:
+    panel.show_search()
+    panel.search.fit_selection()
 
 
 def _find_similar(panel: Panel) -> None:

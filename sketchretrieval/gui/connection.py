@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import logging
 import pickle
 import subprocess
 import tempfile
@@ -10,7 +11,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any, NamedTuple
 
-import FreeCAD
 from PySide import QtCore
 
 from sketchretrieval.cad import paths
@@ -116,6 +116,8 @@ class Connection(QtCore.QObject):
             return
         if kind == "news":
             self.news.emit(value)
+        elif kind == "log":
+            logging.getLogger(__name__).log(*value)
         elif kind == "missing":
             self.stop()
             self.missing.emit(value)
@@ -127,9 +129,7 @@ class Connection(QtCore.QObject):
             if request.lane in self._waiting:
                 self._send(self._waiting.pop(request.lane))
             if kind == "refused" and value.code == "failed":
-                FreeCAD.Console.PrintError(value.message)
-                cause = value.message.strip().rpartition("\n")[2]
-                value = value._replace(message=tr("Something went wrong: {cause}").format(cause=cause))
+                value = value._replace(message=tr("Something went wrong: {cause}").format(cause=value.message))
             if callback := done if kind == "done" else refused or self.problem.emit:
                 callback(value)
 

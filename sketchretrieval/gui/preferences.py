@@ -43,6 +43,7 @@ def insert_modes() -> dict[str, tuple[str, str]]:
     """Each way to insert, with its name and explanation."""
     return {
         "copy": (tr("Insert a copy"), tr("An independent copy with its whole, editable history")),
+        "editable": (tr("Insert as editable"), tr("A Body of sketches and features, rebuilt if it has no history")),
         "link": (tr("Insert a link"), tr("A link that follows changes to the source file")),
         "shape": (tr("Insert the shape"), tr("One plain solid, with no history")),
         "body": (tr("Insert as a new Body"), tr("The plain solid as the base feature of a new Body")),

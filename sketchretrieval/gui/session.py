@@ -8,10 +8,10 @@ import FreeCAD
 from PySide import QtCore
 
 from sketchretrieval.cad import paths
-from sketchretrieval.errors import InputError
+from sketchretrieval.errors import InputError, MissingPackage
 from sketchretrieval.gui import preferences
 from sketchretrieval.gui.connection import Connection
-from sketchretrieval.gui.widgets import sentence, tr
+from sketchretrieval.gui.widgets import Slot, sentence, tr
 from sketchretrieval.service.protocol import Refusal, Request
 from sketchretrieval.service.requests import libraries as requests
 from sketchretrieval.service.requests.libraries import LibraryState, Progress, Unsaved
@@ -24,6 +24,7 @@ class Session(QtCore.QObject):
     started = QtCore.Signal()
     parts_changed = QtCore.Signal()
     said = QtCore.Signal(str)
+    offered = QtCore.Signal(object, object)  # Packages to install, after what was said, and what to do then.
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,7 +33,7 @@ class Session(QtCore.QObject):
         self.missing: dict[str, str] = {}
         self.failure = ""
         self.connection = Connection()
-        self.connection.problem.connect(lambda refusal: self.say(refusal.message))
+        self.connection.problem.connect(self.refuse)
         self.connection.news.connect(self._hear)
         self.connection.missing.connect(lambda missing: self._halt(missing, ""))
         self.connection.stopped.connect(lambda cause: self._halt({}, cause or tr("It gave no reason.")))
@@ -57,6 +58,11 @@ class Session(QtCore.QObject):
     def say(self, text: str) -> None:
         self.said.emit(sentence(text))
 
+    def refuse(self, refusal: Refusal, retry: Slot = lambda: None) -> None:
+        """Say why, and offer to install the packages that would help."""
+        self.say(refusal.message)
+        self.offered.emit(refusal.packages, retry)
+
     def holder(self, path: Path) -> str | None:
         """The library whose folder holds this path."""
         return next((folder for folder in self.states if path.resolve().is_relative_to(folder)), None)
@@ -74,7 +80,8 @@ class Session(QtCore.QObject):
     def index(self, folders: Sequence[str], unsaved: Sequence[Unsaved] = ()) -> None:
         """Bring folders up to date, adding those that are new. The first also takes the unsaved shapes."""
         self._add(folders)
-        self._work(Progress(folders[0]), requests.Index(folders, unsaved, preferences.get("Workers") or None))
+        first = [document.FileName for document in FreeCAD.listDocuments().values() if document.FileName]
+        self._work(Progress(folders[0]), requests.Index(folders, unsaved, preferences.get("Workers") or None, first))
 
     def add_samples(self) -> None:
         folder = str((paths.data_dir() / "Samples").resolve())
@@ -114,7 +121,10 @@ class Session(QtCore.QObject):
             self.changed.emit()
 
     def _hear(self, progress: Progress) -> None:
-        if self.connection.running(requests.INDEXING):
+        if not self.connection.running(requests.INDEXING):
+            self.progress = progress if progress.preparing and progress.done < progress.total else None
+            self.changed.emit()
+        elif not progress.preparing:
             self.progress = progress
             self.changed.emit()
             if not progress.building and not self._arrivals.isActive():
@@ -137,8 +147,15 @@ class Session(QtCore.QObject):
             if state.folder in self.states:
                 for notice in set(state.notices) - set(self.states[state.folder].notices):
                     self.say(notice)
+                if state.packages and not self.states[state.folder].packages:
+                    self._offer(state)
                 self.states[state.folder] = state
         self.changed.emit()
+
+    def _offer(self, state: LibraryState) -> None:
+        reasons = [reason for _, reason in state.skipped if state.packages[0] in reason]
+        text = tr("{count:,} skipped: {reason}.").format(count=len(reasons), reason=reasons[0])
+        self.refuse(Refusal(MissingPackage.code, text, state.packages), lambda: self.index([state.folder]))
 
     def _halt(self, missing: dict[str, str], failure: str) -> None:
         self.missing, self.failure, self.progress = missing, failure, None

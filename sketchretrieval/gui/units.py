@@ -22,6 +22,11 @@ def size_text(size: Sequence[float], gap: str = " ", figures: int = 3) -> str:
     return f"{gap}\N{MULTIPLICATION SIGN}{gap}".join(_number(side / factor, figures) for side in size) + f" {symbol}"
 
 
+def length_text(length: float) -> str:
+    """In the user's unit, without its symbol."""
+    return _number(length / length_unit()[0], 4)
+
+
 def volume_text(volume: float) -> str:
     _, factor, symbol = Units.Quantity(volume, Units.Volume).getUserPreferred()
     return f"{_number(volume / factor)} {symbol.replace('^3', '³')}"

@@ -15,8 +15,9 @@ class SketchRetrievalWorkbench(FreeCADGui.Workbench):
     )  # FreeCAD finds the icon of the preferences by this name.
 
     def Initialize(self) -> None:
-        from sketchretrieval.gui import commands, preferences
+        from sketchretrieval.gui import commands, preferences, report
 
+        report.install()
         FreeCADGui.addIconPath(ICONS)
         FreeCADGui.addLanguagePath(os.path.join(ADDON, "translations"))
         FreeCADGui.updateLocale()

@@ -1,17 +1,17 @@
 """Answer the panel's requests, each of which comes with a number, until it closes the pipe."""
 
+import logging
 import os
 import pickle
 import sys
 import threading
-import traceback
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sketchretrieval.errors import InputError, MissingPackage
+from sketchretrieval.errors import InputError
 from sketchretrieval.indexing.workers import ONE_THREAD
 from sketchretrieval.service import packages
 from sketchretrieval.service.protocol import NOW, Refusal, Reply, Request
@@ -33,6 +33,13 @@ def serve(config: Path, data: Path) -> None:
             replies.write(message)
             replies.flush()
 
+    class Forwarding(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            reply(0, "log", (record.levelno, self.format(record)))
+
+    log = logging.getLogger("sketchretrieval")
+    log.addHandler(Forwarding())
+    log.setLevel(logging.DEBUG)
     if missing := packages.missing():
         reply(0, "missing", missing)
         return
@@ -48,14 +55,14 @@ def serve(config: Path, data: Path) -> None:
     def answer(number: int, request: Request[object]) -> None:
         try:
             reply(number, "done", engine.answer(request))
-        except MissingPackage as error:
-            reply(number, "refused", Refusal(error.code, str(error), error.packages))
         except (InputError, OSError) as error:
-            reply(number, "refused", Refusal(getattr(error, "code", "system"), str(error)))
+            extra = getattr(error, "packages", ()), getattr(error, "pages", 0)
+            reply(number, "refused", Refusal(getattr(error, "code", "system"), str(error), *extra))
         except ImportError as error:
             reply(number, "missing", packages.broken(error))
-        except Exception:
-            reply(number, "refused", Refusal("failed", traceback.format_exc()))
+        except Exception as error:
+            log.exception("%s failed.", type(request).__name__)
+            reply(number, "refused", Refusal("failed", f"{type(error).__name__}: {error}"))
 
     lanes: defaultdict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
     try:

@@ -19,11 +19,12 @@ class Refusal(NamedTuple):
     code: str
     message: str
     packages: tuple[str, ...] = ()  # Those whose installation would help.
+    pages: int = 0  # Of a file that is refused until one of them is chosen.
 
 
 class Reply(NamedTuple):
     """`number` is that of the request, or 0 for what the process reports unasked."""
 
     number: int
-    kind: Literal["done", "refused", "news", "missing", "stopped"]
+    kind: Literal["done", "refused", "news", "log", "missing", "stopped"]
     value: object

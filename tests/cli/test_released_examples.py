@@ -68,7 +68,13 @@ def test_the_python_api(run, folder, home, tmp_path):
     assert library.update(1, lambda *step: steps.append(step), threading.Event(), None).parts == steps[-1][1] == 4
     match = library.search(sketch, 3, method="fused", user="ann", filters=Filters("", 1, 99), like=[], fold=True)[0]
     ell = match.part
-    assert (ell.file, ell.path, ell.object, ell.label, ell.name) == ("ell.stl", folder / "ell.stl", "Mesh", "ell", "ell")
+    assert (ell.file, ell.path, ell.object, ell.label, ell.name) == (
+        "ell.stl",
+        folder / "ell.stl",
+        "Mesh",
+        "ell",
+        "ell",
+    )
     assert (ell.kind, ell.size, ell.author, ell.licence, ell.also) == ("mesh", (40, 30, 6), "", "", ())
     assert ell.volume > 0 and match.close and 0 < match.score <= 1
     assert ell not in [match.part for match in library.search(sketch, unlike=[ell])]

@@ -21,6 +21,7 @@ def start():
     if not Gui.getMainWindow().property("eventLoop"):  # FreeCAD is still starting.
         return QtCore.QTimer.singleShot(50, start)
     sys.argv = {argv!r}
+    sys.path.append({root!r})  # The addon takes its own folder off the path.
     try:
         code = compile(Path(sys.argv[0]).read_bytes(), sys.argv[0], "exec")
         exec(code, {{"__file__": sys.argv[0], "__name__": "window"}})
@@ -76,7 +77,7 @@ def run(script, *arguments, home, scale=1, timeout=1500):
     if not (home / "user.cfg").exists():
         install(home)
     starter = home / "start.FCMacro"
-    starter.write_text(STARTER.format(argv=[str(word) for word in (script, *arguments)]))
+    starter.write_text(STARTER.format(argv=[str(word) for word in (script, *arguments)], root=str(ROOT)))
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "WAYLAND_DISPLAY")}
     environment |= {"FREECAD_USER_HOME": str(home), "QT_QPA_PLATFORM": "xcb", "QT_SCALE_FACTOR": str(scale)}
     with display(scale) as screen, open(home / "output.log", "w+", errors="replace") as log:

@@ -105,5 +105,5 @@ def crowd(folder):
     """Enough different parts to be caught in the middle of indexing them."""
     folder.mkdir()
     for number in range(150):
-        write_mesh(prism([circle(1, sides=3 + number % 10)], 10, 1 + number), folder / f"prism {number}.stl")
+        prism([circle(1, sides=3 + number % 10)], 10, 1 + number).exportBrep(str(folder / f"prism {number}.brep"))
     return folder

@@ -1,4 +1,4 @@
-"""The archive holds three parts, and the index, the export, a profile and its export that version 0.1.0 wrote of them."""
+"""The archive holds three parts, with the index, its export, a profile and its export as 0.1.0 wrote them."""
 
 import shutil
 import zipfile

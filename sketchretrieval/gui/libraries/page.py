@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide import QtCore, QtWidgets
 
 from sketchretrieval.gui.libraries import project
+from sketchretrieval.gui.libraries.installer import Installer
 from sketchretrieval.gui.session import Session
 from sketchretrieval.gui.widgets import Qt, Scrolling, Slot, ask, button, column, em, label, row, tip, tool, tr
 from sketchretrieval.service.requests.libraries import LibraryState, Progress
@@ -37,6 +38,7 @@ def progress_text(progress: Progress) -> str:
     if not progress.total:
         return tr("Making the samples…") if progress.building else tr("Looking for parts…")
     text = tr("Making {done} of {total}") if progress.building else tr("Indexing {done:,} of {total:,}")
+    text = tr("Preparing this method: {done:,} of {total:,}") if progress.preparing else text
     text = text.format(done=progress.done, total=progress.total)
     if not progress.seconds_left:
         return text
@@ -60,8 +62,8 @@ class StatusLine(QtWidgets.QWidget):
     def refresh(self) -> None:
         states, progress = list(self._session.states.values()), self._session.progress
         self.bar.setVisible(bool(progress))
-        self.cancel.setVisible(bool(progress))
-        self.renew.setVisible(not progress and any(state.status in BEHIND and not state.shared for state in states))
+        self.cancel.setVisible(bool(progress and not progress.preparing))
+        self.renew.setVisible(not progress and any(state.status in BEHIND and state.updatable for state in states))
         if progress:
             self.bar.setRange(0, progress.total)
             self.bar.setValue(progress.done)
@@ -87,7 +89,9 @@ class Card(QtWidgets.QFrame):
         self.skipped.setPlainText("\n\n".join(f"{file}\n{reason}" for file, reason in state.skipped))
         self.skipped.setFixedHeight(em(self, min(12, 1 + 4 * len(state.skipped))))
         title = row((label(name_of(state.folder), bold=True), 1), self.renew, self.remove)
-        layout = column(title, where, self.state, *map(label, state.notices), self.skipped)
+        self.installer = Installer(session.say)
+        self.installer.offer(state.packages, self.renew.click)
+        layout = column(title, where, self.state, *map(label, state.notices), self.skipped, self.installer)
         layout.setContentsMargins(0, 0, 0, em(self, 0.6))
         self.setLayout(layout)
         self.skipped.setVisible(bool(state.skipped))

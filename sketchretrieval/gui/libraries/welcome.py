@@ -1,16 +1,9 @@
 """What the panel shows while there is nothing to search: the first steps, or what is missing and how to get it."""
 
-import os
-import shlex
-import subprocess
-import sys
-from pathlib import Path
-
-import FreeCAD
 from PySide import QtWidgets
 
-from sketchretrieval.cad.paths import python_command
 from sketchretrieval.gui.libraries import project
+from sketchretrieval.gui.libraries.installer import Installer
 from sketchretrieval.gui.session import Session
 from sketchretrieval.gui.widgets import Qt, button, column, em, icon, label, row, tr
 
@@ -52,12 +45,12 @@ class Trouble(QtWidgets.QWidget):
         super().__init__()
         self._session = session
         self.title, self.text = label(bold=True), label()
-        self.command = QtWidgets.QPlainTextEdit(readOnly=True)
-        self.command.setMaximumHeight(em(self, 9))
-        self.copy = button(tr("Copy"), lambda: QtWidgets.QApplication.clipboard().setText(self.command.toPlainText()))
+        self.cause = QtWidgets.QPlainTextEdit(readOnly=True)
+        self.cause.setMaximumHeight(em(self, 9))
+        self.installer = Installer(self.cause.setPlainText)
         self.retry = button(tr("Try again"), session.start)
         self.text.setTextInteractionFlags(Qt.TextSelectableByMouse)
-        layout = column(self.title, self.text, self.command, row(self.copy, None, self.retry), None)
+        layout = column(self.title, self.text, self.cause, row((self.installer, 1), None, self.retry), None)
         layout.setSpacing(em(self, 0.6))
         self.setLayout(layout)
 
@@ -65,23 +58,10 @@ class Trouble(QtWidgets.QWidget):
         missing = self._session.missing
         if missing:
             self.title.setText(tr("Missing packages: {names}").format(names=", ".join(missing)))
-            advice = tr("Run this in a terminal, or install the addon with the Addon Manager. Then restart FreeCAD.")
-            self.text.setText("\n\n".join([*filter(None, missing.values()), advice]))
-            self.command.setPlainText(pip_command(list(missing)))
+            self.text.setText(tr("Official builds of FreeCAD have them, and the search cannot work without."))
+            self.cause.setPlainText("\n".join(filter(None, missing.values())))
         else:
             self.title.setText(tr("The search has stopped"))
             self.text.setText(tr("Your index and profiles are safe. This is what it said:"))
-            self.command.setPlainText(self._session.failure)
-
-
-def pip_command(packages: list[str]) -> str:
-    """The command that installs packages where the Addon Manager would, in versions that suit FreeCAD's numpy."""
-    from importlib.metadata import PackageNotFoundError, version
-
-    target = Path(FreeCAD.getUserAppDataDir(), "AdditionalPythonPackages", "py{}{}".format(*sys.version_info))
-    try:
-        pin = [f"numpy=={version('numpy')}"]
-    except PackageNotFoundError:
-        pin = []
-    words = [str(python_command()[0]), "-m", "pip", "install", "--upgrade", "--target", str(target), *packages, *pin]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+            self.cause.setPlainText(self._session.failure)
+        self.installer.offer(list(missing), self._session.start)

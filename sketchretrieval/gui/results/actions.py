@@ -10,13 +10,13 @@ from PySide import QtCore, QtWidgets
 
 from sketchretrieval.gui import preferences
 from sketchretrieval.gui.placing import inserting
+from sketchretrieval.gui.results import sizes
 from sketchretrieval.gui.results.search_page import SearchPage
 from sketchretrieval.gui.session import Session
-from sketchretrieval.gui.units import size_text
-from sketchretrieval.gui.widgets import Keys, Qt, attach_menu, choices, covers, entry, popup, row, tool, tr
+from sketchretrieval.gui.widgets import Keys, Qt, attach_menu, button, covers, entry, popup, row, tool, tr
 from sketchretrieval.service.requests.drawings import TraceView
 from sketchretrieval.service.requests.profiles import Learn
-from sketchretrieval.service.requests.searching import GetFamily, Tile
+from sketchretrieval.service.requests.searching import Family, GetFamily, Tile
 
 if TYPE_CHECKING:
     from sketchretrieval.parts import Part
@@ -46,6 +46,7 @@ class InsertButton(QtWidgets.QToolButton):
 
 class Actions(QtWidgets.QWidget):
     details_wanted = QtCore.Signal()
+    comparison_wanted = QtCore.Signal(object, object)  # Two tiles.
 
     def __init__(self, session: Session, page: SearchPage) -> None:
         super().__init__()
@@ -55,7 +56,13 @@ class Actions(QtWidgets.QWidget):
         self.unlike = tool("unlike", tr("Not this (-)"), partial(self._judge, False))
         self.details = tool("info", tr("Details and features (Space)"), self.details_wanted.emit)
         self.button = InsertButton(self._insert_current)
-        self.setLayout(row(self.like, self.unlike, self.details, (self.button, 1)))
+        self.fill = button(tr("Fill"), self._fill, tr("Put one in every hole like the selected one"))
+        self.replace = button("", self._replace, tr("Swap the selected parts for this one; places and joints stay"))
+        for narrow in self.fill, self.replace:
+            narrow.setStyleSheet("min-width: 0")
+        self.setLayout(row(self.like, self.unlike, self.details, (self.button, 1), self.fill, self.replace))
+        page.selection_changed.connect(self._enable)
+        self._grid.compared.connect(lambda other: self.comparison_wanted.emit(self._grid.tile, other))
         page.answered.connect(self._enable)
         self._grid.chosen.connect(self.button.click)
         self._grid.dropped.connect(self._drop)
@@ -74,24 +81,43 @@ class Actions(QtWidgets.QWidget):
         )
         self._enable()
 
-    def insert(self, tile: Tile, mode: str | None, spot: inserting.Spot | None = None) -> None:
+    def insert(
+        self, tile: Tile, mode: str | None, spot: inserting.Spot | None = None, dimensions: inserting.Sizes = None
+    ) -> None:
+        mode, spot = mode or preferences.get("InsertMode"), spot or self._page.spot
+        self._take(partial(inserting.insert, tile.part, mode, spot=spot, dimensions=dimensions))
+
+    def trace(self, tile: Tile) -> None:
+        self._page.sketchpad.read(TraceView(tile.part, tile.pose))
+
+    def _take(self, put: Callable[..., Part | None]) -> None:
+        """Put a part into the document in one of `inserting`'s ways, and learn from the one that went in."""
         query = self._page.shown
         self._session.say("")
-        if not inserting.insert(tile.part, mode or preferences.get("InsertMode"), self._session.say, spot):
+        part = put(say=self._session.say, call=self._session.connection.call)
+        if part is None:
             self._session.check()
             return
         self._page.sketchpad.remember(query.drawing)
-        lesson = query.drawing, tile.part, query.user
-        teaches = query.drawing and query.method != "detail" and not self._page.options.profile.paused
-        if teaches and lesson != self._learned:  # Four screws for one sketch are one lesson.
+        lesson = Learn(() if query.method == "detail" else query.drawing, part, query.user)
+        if lesson != self._learned and not self._page.options.profile.paused:  # Four screws in a row are one lesson.
             self._learned = lesson
-            self._session.connection.call(Learn(*lesson))
+            self._session.connection.call(lesson)
             self._page.options.refresh()
 
-    def trace(self, tile: Tile) -> None:
-        self._session.connection.call(TraceView(tile.part, tile.pose), done=self._page.sketchpad.load)
+    def _fill(self) -> None:
+        if tile := self._grid.tile:
+            self._take(partial(inserting.fill, tile.part, preferences.get("InsertMode"), spot=self._page.spot))
+
+    def _replace(self) -> None:
+        if tile := self._grid.tile:
+            self._take(partial(inserting.replace, tile.part))
 
     def _enable(self) -> None:
+        site, selected = self._page.shown.site, inserting.replaceable()
+        self.fill.setVisible(bool(site and site.kind in ("hole", "pocket")))
+        self.replace.setVisible(bool(selected))
+        self.replace.setText(tr("Replace {count}").format(count=selected))
         self.setEnabled(bool(self._grid.tiles))
         for verdict in self.like, self.unlike:
             verdict.setEnabled(bool(self._page.shown.drawing))
@@ -100,8 +126,8 @@ class Actions(QtWidgets.QWidget):
         if self._grid.tile:
             self.insert(self._grid.tile, mode)
 
-    def _drop(self, at: QtCore.QPoint) -> None:
-        if self._grid.tile and not covers(self._page, at) and (spot := inserting.spot_at(at)):
+    def _drop(self, spot: inserting.Spot, at: QtCore.QPoint) -> None:
+        if self._grid.tile and not covers(self._page, at):
             self.insert(self._grid.tile, None, spot)
 
     def _judge(self, good: bool) -> None:
@@ -115,6 +141,7 @@ class Actions(QtWidgets.QWidget):
 
         def fill(menu: QtWidgets.QMenu) -> None:
             self.button.fill(menu)
+            entry(menu, tr("Fill every hole like the selected one"), self._fill)
             menu.addSeparator()
             if tile.sizes > 1:
                 entry(menu, tr("Choose a size…"), self._offer_sizes)
@@ -128,6 +155,9 @@ class Actions(QtWidgets.QWidget):
             )
             menu.addSeparator()
             entry(menu, tr("Details and features"), self.details.click)
+            if other := next((other for other in self._grid.tiles if other is not tile), None):
+                text, hint = tr("Compare with “{name}”"), tr("Ctrl+click a result to compare it with the current one")
+                entry(menu, text.format(name=other.part.name), partial(self.comparison_wanted.emit, tile, other), hint)
             entry(menu, tr("Open source file"), partial(inserting.open_source, tile.part, self._session.say))
 
         popup(self._grid, self._grid.viewport().mapToGlobal(at), fill)
@@ -138,20 +168,7 @@ class Actions(QtWidgets.QWidget):
             return
         where = at or self._grid.viewport().mapToGlobal(self._grid.sizes_chip(self._grid.currentRow()).bottomLeft())
 
-        choose = self._page.choose_size
+        def offer(family: Family) -> None:
+            popup(self._grid, where, partial(sizes.fill, family, tile.part, self._page.choose_size))
 
-        def fill(family: list[Part], menu: QtWidgets.QMenu) -> None:
-            listed = [
-                (
-                    f"{part.name}\t{size_text(part.size)}",
-                    partial(choose, part),
-                    part.file,
-                    part.shape == tile.part.shape,
-                )
-                for part in family
-            ]
-            choices(menu, tr("Size"), listed)
-
-        self._session.connection.call(
-            GetFamily(tile.part), done=lambda family: popup(self._grid, where, partial(fill, family))
-        )
+        self._session.connection.call(GetFamily(tile.part, self._page.shown), offer)

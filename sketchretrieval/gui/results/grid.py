@@ -6,12 +6,14 @@ from collections.abc import Sequence
 
 from PySide import QtCore, QtGui, QtWidgets
 
+from sketchretrieval.gui.placing.ghost import Ghost
 from sketchretrieval.gui.units import size_text
 from sketchretrieval.gui.widgets import Qt, colours, em, position, tip, tr
 from sketchretrieval.service.requests.searching import Picture, Tile
 
 TILE_WIDTH = 7.4  # At least, in lines of text.
 THUMBNAIL = 5.4
+SMALL_WIDTH, SMALL_THUMBNAIL = 5.6, 3.6  # Where two rows of full tiles would not fit.
 LEADING = 0.88
 MARK = QtGui.QColor.fromHsv(24, 240, 245)  # Drawn over shaded parts, whose colour is the same in every theme.
 
@@ -36,7 +38,8 @@ def source_text(tile: Tile) -> str:
 class Grid(QtWidgets.QListWidget):
     chosen = QtCore.Signal()
     sizes_wanted = QtCore.Signal(object)  # Where on the screen to show them.
-    dropped = QtCore.Signal(object)  # Where on the screen the current tile was let go.
+    dropped = QtCore.Signal(object, object)  # Where the current tile was let go: in the model, and on the screen.
+    compared = QtCore.Signal(object)  # The tile to compare the current one with.
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,7 +47,8 @@ class Grid(QtWidgets.QListWidget):
         self.images: list[QtGui.QImage] = []
         self.hint = ""
         self._pressed_at: QtCore.QPoint | None = None
-        self._dragging = False
+        self.ghost: Ghost | None = None
+        self.small = False
         self.setViewMode(QtWidgets.QListView.IconMode)
         self.setMovement(QtWidgets.QListView.Static)
         self.setResizeMode(QtWidgets.QListView.Adjust)
@@ -84,15 +88,18 @@ class Grid(QtWidgets.QListWidget):
             item = QtWidgets.QListWidgetItem(tile.part.name, self)
             score = "" if tile.score is None else tr("Resemblance: {score:.0%}").format(score=tile.score)
             also = [tr("Also in {file}").format(file=file) for file in tile.part.also[:5]]
-            item.setToolTip(tip(tile.part.name, size_text(tile.part.size), source_text(tile), *also, score))
+            item.setToolTip(
+                tip(tile.part.name, tile.reason, size_text(tile.part.size), source_text(tile), *also, score)
+            )
         self.setCurrentRow(min(current, len(tiles) - 1))
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled if keep_place else 0)
 
     def sizes_chip(self, row: int) -> QtCore.QRect:
-        """The part of a family's tile that opens its sizes: its last two lines."""
+        """The part of a family's tile that opens its sizes: its last lines."""
+        height = em(self, 1.1 if self.small else 2)
         card = self.visualRect(self.model().index(row, 0))
-        return QtCore.QRect(card.left(), card.bottom() - em(self, 2), card.width(), em(self, 2))
+        return QtCore.QRect(card.left(), card.bottom() - height, card.width(), height)
 
     def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
         # Qt keeps room for a scroll bar and its frame, whether it shows or not.
@@ -100,8 +107,10 @@ class Grid(QtWidgets.QListWidget):
         room = max(bar.sizeHint().width(), style.pixelMetric(QtWidgets.QStyle.PM_ScrollBarExtent, None, bar))
         room += 2 * style.pixelMetric(QtWidgets.QStyle.PM_DefaultFrameWidth, None, self)
         width = self.maximumViewportSize().width() - room - 2
-        columns = max(1, width // em(self, TILE_WIDTH))
-        self.setGridSize(QtCore.QSize(width // columns, em(self, THUMBNAIL + 0.8 + 4 * LEADING)))
+        self.small = self.height() < 1.6 * em(self, THUMBNAIL + 0.8 + 4 * LEADING)
+        columns = max(1, width // em(self, SMALL_WIDTH if self.small else TILE_WIDTH))
+        height = SMALL_THUMBNAIL + 0.6 + 2 * LEADING if self.small else THUMBNAIL + 0.8 + 4 * LEADING
+        self.setGridSize(QtCore.QSize(width // columns, em(self, height)))
         self.verticalScrollBar().setSingleStep(em(self, 1.5))
         super().resizeEvent(event)
 
@@ -115,9 +124,9 @@ class Grid(QtWidgets.QListWidget):
             painter.end()
 
     def keyPressEvent(self, event: QtGui.QKeyEvent) -> None:
-        if event.key() == Qt.Key_Escape and self._dragging:
+        if event.key() == Qt.Key_Escape and self.ghost:
             self._end_drag()
-        else:
+        elif not (self.ghost and self.ghost.key(event.key())):
             super().keyPressEvent(event)
 
     def mouseDoubleClickEvent(self, event: QtGui.QMouseEvent) -> None:
@@ -126,34 +135,44 @@ class Grid(QtWidgets.QListWidget):
 
     def mousePressEvent(self, event: QtGui.QMouseEvent) -> None:
         at = position(event).toPoint()
-        if self.indexAt(at).isValid():
+        row = self.indexAt(at).row()
+        if row >= 0 and row != self.currentRow() and event.modifiers() & Qt.ControlModifier:
+            self.compared.emit(self.tiles[row])
+        elif row >= 0:
             super().mousePressEvent(event)
             self._pressed_at = at if event.button() == Qt.LeftButton else None
 
     def mouseMoveEvent(self, event: QtGui.QMouseEvent) -> None:
         # The 3D view accepts only dropped files, so this is a drag of our own, with the thumbnail as the cursor.
-        if self._pressed_at is None or self._dragging or not self.tile:
+        if self.ghost:
+            self.ghost.move(self.viewport().mapToGlobal(position(event).toPoint()))
+        if self._pressed_at is None or self.ghost or not self.tile:
             return
         if (
             position(event).toPoint() - self._pressed_at
         ).manhattanLength() > QtWidgets.QApplication.startDragDistance():
-            self._dragging = True
+            self.ghost = Ghost(self.tile.part)
+            self.grabKeyboard()
             picture = self.images[self.currentRow()].scaledToWidth(em(self, 3), Qt.SmoothTransformation)
             self.viewport().grabMouse(QtGui.QCursor(QtGui.QPixmap.fromImage(picture)))
 
     def mouseReleaseEvent(self, event: QtGui.QMouseEvent) -> None:
-        at, dragged, pressed = position(event).toPoint(), self._dragging, self._pressed_at is not None
+        at, ghost, pressed = position(event).toPoint(), self.ghost, self._pressed_at is not None
+        spot = ghost and ghost.finish(self.viewport().mapToGlobal(at))
         self._end_drag()
         super().mouseReleaseEvent(event)
-        if dragged:
-            self.dropped.emit(self.viewport().mapToGlobal(at))
+        if ghost:
+            if spot is not None:
+                self.dropped.emit(spot, self.viewport().mapToGlobal(at))
         elif pressed and self.tile and self.tile.sizes > 1 and self.sizes_chip(self.currentRow()).contains(at):
             self.sizes_wanted.emit(self.viewport().mapToGlobal(at))
 
     def _end_drag(self) -> None:
-        if self._dragging:
+        if self.ghost:
+            self.ghost.close()
+            self.releaseKeyboard()
             self.viewport().releaseMouse()
-        self._pressed_at, self._dragging = None, False
+        self._pressed_at, self.ghost = None, None
 
 
 class _Painter(QtWidgets.QStyledItemDelegate):
@@ -171,7 +190,7 @@ class _Painter(QtWidgets.QStyledItemDelegate):
         painter.setBrush(theme.paper)
         painter.drawRoundedRect(card, line / 4, line / 4)
 
-        side = em(grid, THUMBNAIL)
+        side = em(grid, SMALL_THUMBNAIL if grid.small else THUMBNAIL)
         area = QtCore.QRectF(round(card.center().x() - side / 2), round(card.top() + line / 4), side, side)
         painter.setOpacity(1 if tile.close else 0.55)
         painter.drawImage(area, grid.images[index.row()])
@@ -189,6 +208,8 @@ class _Painter(QtWidgets.QStyledItemDelegate):
         names = _wrapped(" ".join(tile.part.name.split()), metrics, width)
         lines = [(name, theme.ink) for name in names]
         lines += [(size, theme.faint), (last.rpartition("/")[2], theme.accent if tile.sizes > 1 else theme.faint)]
+        if grid.small:
+            lines = [(" ".join(tile.part.name.split()), theme.ink), lines[-1 if tile.sizes > 1 else -2]]
         for number, (text, colour) in enumerate(reversed(lines), 1):
             painter.setPen(colour)
             strip = QtCore.QRectF(inner.left(), card.bottom() - line * (0.2 + number * LEADING), width, line)

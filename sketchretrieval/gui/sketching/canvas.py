@@ -3,12 +3,19 @@
 Pens and fingers arrive as the mouse events that Qt makes of them, so one gesture is one stroke on every device.
 """
 
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
 from PySide import QtCore, QtGui, QtWidgets
 
+from sketchretrieval.errors import InputError
 from sketchretrieval.gui.sketching import ink
 from sketchretrieval.gui.sketching.ink import Ink
-from sketchretrieval.gui.widgets import Qt, colours, em, icon, position, tr
-from sketchretrieval.service.drawing import Drawing, Stroke
+from sketchretrieval.gui.sketching.measuring import Span, span_at
+from sketchretrieval.gui.units import length_text, length_unit, parse_length
+from sketchretrieval.gui.widgets import Keys, Qt, colours, em, icon, position, tr
+from sketchretrieval.service.drawing import Drawing, Stroke, bounds
 
 LOADED_FILL = 0.86
 
@@ -34,6 +41,14 @@ def draw_centred(painter: QtGui.QPainter, area: QtCore.QRectF, drawing: Drawing,
     painter.restore()
 
 
+class _Size(NamedTuple):
+    """A real length. It holds for as long as the drawing has one of the strokes that it was given to."""
+
+    strokes: frozenset[Stroke]
+    span: Span
+    millimetres: float
+
+
 class Canvas(QtWidgets.QWidget):
     """Strokes are kept around the origin, in units of about the canvas's shorter side, so they outlast resizing."""
 
@@ -42,6 +57,14 @@ class Canvas(QtWidgets.QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.ink = Ink()
+        self._size: _Size | None = None
+        self._shaded: frozenset[Stroke] = frozenset()
+        self._asked: Span | None = None  # What the number that is being typed measures.
+        self.field = QtWidgets.QLineEdit(self, visible=False, accessibleName=tr("Real size"))
+        self.field.setFixedWidth(em(self, 4.5))
+        self.field.editingFinished.connect(self._take_size)
+        Keys(self.field, {"Esc": self._close_field})
+        Keys(self, {key: partial(self._ask_size, key) for key in "0123456789."})
         self._erasing = False
         self.hint = ""
         self._scale = 1.0
@@ -56,9 +79,28 @@ class Canvas(QtWidgets.QWidget):
         self.setMinimumHeight(em(self, 6))
         self.setAccessibleName(tr("Sketch canvas"))
 
-    def load(self, drawing: Drawing) -> None:
+    @property
+    def unit(self) -> float | None:
+        """The millimetres to one unit of the drawing, if its size is known."""
+        size = self._size
+        if size is None or size.strokes.isdisjoint(self.ink.drawing):
+            return None
+        return size.millimetres / abs(size.span.end - size.span.start)
+
+    @property
+    def shaded(self) -> bool:
+        return bool(self._shaded) and not self._shaded.isdisjoint(self.ink.drawing)
+
+    def load(self, drawing: Drawing, unit: float | None = None, shaded: bool = False) -> None:
         """Replace the drawing, as one undo step, by one that lies within half a unit of the origin."""
         self.ink.set(tuple(tuple(point * LOADED_FILL for point in stroke) for stroke in drawing))
+        strokes = frozenset(self.ink.drawing)
+        self._shaded = strokes if shaded else frozenset()
+        if unit:
+            _, extent = bounds([point for stroke in strokes for point in stroke])
+            side = extent.real if extent.real >= extent.imag else 1j * extent.imag
+            corner = (extent + (0.07j if side.real else 0.07)) / 2
+            self._size = _Size(strokes, Span((), corner - side, corner), unit / LOADED_FILL * abs(side))
         self._edited()
 
     def set_erasing(self, erasing: bool) -> None:
@@ -111,6 +153,11 @@ class Canvas(QtWidgets.QWidget):
             painter.setPen(theme.faint)
             area = self.rect().adjusted(em(self), 0, -em(self), 0)
             painter.drawText(area, int(Qt.AlignCenter) | int(Qt.TextWordWrap), self.hint)
+        if self._asked:
+            self._paint_span(painter, self._asked, "")
+        elif self._size and self.unit:
+            text = f"{length_text(self._size.millimetres)} {length_unit()[1]}"
+            self._paint_span(painter, self._size.span, "Ø" * self._size.span.diameter + text)
         painter.setTransform(self._transform())
         if self._rubbed is not None:
             radius = self._eraser_radius()
@@ -119,6 +166,49 @@ class Canvas(QtWidgets.QWidget):
         elif self._stroke:
             draw(painter, (self._wet(),), theme.ink, em(self) / 8)
         painter.end()
+
+    def _paint_span(self, painter: QtGui.QPainter, span: Span, text: str) -> None:
+        theme, place = colours(self), self._transform().map
+        line = QtCore.QLineF(*(place(QtCore.QPointF(end.real, end.imag)) for end in (span.start, span.end)))
+        painter.setRenderHint(QtGui.QPainter.Antialiasing)
+        painter.setPen(QtGui.QPen(theme.accent, em(self) / 10))
+        painter.drawLine(line)
+        for end in line.p1(), line.p2():
+            painter.drawEllipse(end, em(self) / 8, em(self) / 8)
+        area = QtCore.QRectF(painter.fontMetrics().boundingRect(text)).adjusted(-3, 0, 3, 0)
+        area.moveCenter(line.center())
+        painter.fillRect(area, theme.paper)
+        painter.drawText(area, int(Qt.AlignCenter), text)
+
+    def _ask_size(self, first: str) -> None:
+        """A digit begins the size of the stroke under the pointer."""
+        at = self.mapFromGlobal(QtGui.QCursor.pos())
+        self._asked = span_at(
+            self.ink.drawing, complex(at.x() - self.width() / 2, at.y() - self.height() / 2) / self._scale
+        )
+        if self._asked:
+            room = self.size() - self.field.size()
+            self.field.move(min(max(at.x(), 0), room.width()), min(max(at.y(), 0), room.height()))
+            self.field.show()
+            self.field.setFocus()
+            self.field.setText(first)
+            self.update()
+
+    def _take_size(self) -> None:
+        """0, or what is no length, takes the size away."""
+        if span := self._asked:
+            self._size = None
+            with suppress(InputError):
+                if millimetres := parse_length(self.field.text()):
+                    self._size = _Size(frozenset([span.stroke]), span, millimetres)
+            self._close_field()
+            self.changed.emit()
+
+    def _close_field(self) -> None:
+        self._asked = None
+        self.setFocus()
+        self.field.hide()
+        self.update()
 
     def _dry_sheet(self) -> QtGui.QPixmap:
         """The paper with the finished strokes, which are painted again only when they or the canvas change."""

@@ -55,8 +55,7 @@ def erase(drawing: Drawing, start: complex, end: complex, radius: float) -> Draw
     path = end - start
 
     def rubbed(point: complex) -> bool:
-        along = min(max(((point - start) / path).real, 0), 1) if path else 0
-        return abs(point - start - along * path) < radius
+        return distance(point, start, end) < radius
 
     kept: list[Stroke] = []
     for stroke in drawing:
@@ -68,6 +67,12 @@ def erase(drawing: Drawing, start: complex, end: complex, radius: float) -> Draw
         else:
             kept.append(stroke)
     return tuple(kept)
+
+
+def distance(point: complex, start: complex, end: complex) -> float:
+    """From a point to a piece of line."""
+    along = min(max(((point - start) / (end - start)).real, 0), 1) if end != start else 0
+    return abs(point - start - along * (end - start))
 
 
 def _dense(stroke: Stroke, step: float) -> Iterator[complex]:

@@ -6,7 +6,6 @@ import FreeCADGui
 from PySide import QtCore, QtGui, QtWidgets
 
 from sketchretrieval.errors import InputError
-from sketchretrieval.gui.libraries.welcome import pip_command
 from sketchretrieval.gui.results.options import Options
 from sketchretrieval.gui.session import Session
 from sketchretrieval.gui.sketching.canvas import Canvas, draw_centred
@@ -17,7 +16,6 @@ from sketchretrieval.service.requests import drawings
 from sketchretrieval.service.requests.profiles import RecentDrawings
 from sketchretrieval.sketch.files import SUFFIXES
 
-OPENCV = "opencv-python-headless"
 HISTORY = 12
 HISTORY_COLUMNS = 4
 
@@ -37,11 +35,23 @@ class Sketchpad(QtWidgets.QWidget):
         self.detail = tool(
             "detail", tr("Detail mode: draw one feature, find the parts that have it (D)"), checkable=True
         )
-        self.sources = attach_menu(tool("picture", tr("Search by a picture or a Sketcher sketch")), self._fill_sources)
+        self.fit = tool("fit", tr("What fits here: select a hole, shaft, pocket or face (F)"), checkable=True)
+        self.sources = attach_menu(
+            tool("picture", tr("Search by a picture, a drawing, a Sketcher sketch or a face")), self._fill_sources
+        )
         self.history = attach_menu(tool("history", tr("Earlier sketches")), self._fill_history)
         self.options = attach_menu(tool("options", tr("Method, profile and preferences")), options.fill)
         tools = row(
-            self.eraser, self.undo, self.redo, self.clear, None, self.detail, self.sources, self.history, self.options
+            self.eraser,
+            self.undo,
+            self.redo,
+            self.clear,
+            None,
+            self.fit,
+            self.detail,
+            self.sources,
+            self.history,
+            self.options,
         )
         tools.setSpacing(0)
         self.setStyleSheet("QToolButton::menu-indicator { image: none; width: 0 }")
@@ -54,6 +64,7 @@ class Sketchpad(QtWidgets.QWidget):
             self.canvas,
             {
                 "E": self.eraser.toggle,
+                "F": self.fit.click,
                 "D": self.detail.toggle,
                 "Del": self.clear.click,
                 "Backspace": self.clear.click,
@@ -65,12 +76,12 @@ class Sketchpad(QtWidgets.QWidget):
             },
         )
 
-    def load(self, drawing: Drawing) -> None:
+    def load(self, drawing: Drawing, unit: float | None = None, shaded: bool = False) -> None:
         """Start a new query."""
         self.remember(self.canvas.ink.drawing)
         self.eraser.setChecked(False)
         self.replaced.emit()
-        self.canvas.load(drawing)
+        self.canvas.load(drawing, unit, shaded)
         self.canvas.setFocus()
 
     def remember(self, *drawings: Drawing) -> None:
@@ -78,10 +89,10 @@ class Sketchpad(QtWidgets.QWidget):
         self.earlier = list(dict.fromkeys([*filter(None, map(normalised, drawings)), *self.earlier]))[:HISTORY]
 
     def open(self) -> None:
-        kinds = tr("Pictures and sketches") + " ({})".format(" ".join(f"*{suffix}" for suffix in SUFFIXES))
+        kinds = tr("Pictures and drawings") + " ({})".format(" ".join(f"*{suffix}" for suffix in SUFFIXES))
         path, _ = QtWidgets.QFileDialog.getOpenFileName(self, tr("Search by a picture"), "", kinds)
         if path:
-            self._read(drawings.ReadFile(path))
+            self.read(drawings.ReadFile(path))
 
     def paste(self) -> None:
         if not self.take(QtWidgets.QApplication.clipboard().mimeData()):
@@ -92,35 +103,40 @@ class Sketchpad(QtWidgets.QWidget):
         if data is None or not accepts(data):
             return False
         if files := _files(data):
-            self._read(drawings.ReadFile(files[0]))
+            self.read(drawings.ReadFile(files[0]))
         elif data.hasFormat("image/svg+xml"):
-            self._read(drawings.ReadSvg(bytes(data.data("image/svg+xml").data())))
+            self.read(drawings.ReadSvg(bytes(data.data("image/svg+xml").data())))
         else:
             image = QtGui.QImage(data.imageData()).convertToFormat(QtGui.QImage.Format_RGBA8888)
-            self._read(
+            self.read(
                 drawings.ReadPixels(image.width(), image.height(), b"" if image.isNull() else bytes(image.constBits()))
             )
         return True
 
     def use_selected_sketch(self) -> None:
-        from sketchretrieval.cad import live
+        from sketchretrieval.cad import outlines
 
         try:
-            strokes = live.strokes_of(selected_sketch())
+            selected = next(iter(FreeCADGui.Selection.getSelectionEx("", 0)), None)
+            if selected is None:
+                raise InputError(tr("Select a Sketcher sketch or a flat face first."))
+            strokes = outlines.strokes_of(selected.Object, next(iter(selected.SubElementNames), ""))
         except InputError as error:
             self._session.say(str(error))
         else:
-            self._read(drawings.ReadStrokes(strokes))
+            self.read(drawings.ReadStrokes(strokes, unit=1.0))
 
-    def _read(self, request: drawings.Read) -> None:
-        self._session.connection.call(request, done=self.load, refused=self._unreadable)
+    def read(self, request: drawings.Read) -> None:
+        self._session.connection.call(request, lambda found: self.load(*found), partial(self._unreadable, request))
 
-    def _unreadable(self, refusal: Refusal) -> None:
-        cause = refusal.message
-        if OPENCV in cause:
-            advice = tr("Run this in a terminal, then restart FreeCAD:")
-            cause = f"{cause}. {advice}\n{pip_command([OPENCV])}"
-        self._session.say(cause)
+    def _unreadable(self, request: drawings.Read, refusal: Refusal) -> None:
+        if not (refusal.pages and isinstance(request, drawings.ReadFile)):
+            self._session.refuse(refusal, partial(self.read, request))
+            return
+        question = tr("Which of the {count} pages shows the part?").format(count=refusal.pages)
+        page, agreed = QtWidgets.QInputDialog.getInt(self, tr("Sketch Retrieval"), question, 1, 1, refusal.pages)
+        if agreed:
+            self.read(drawings.ReadFile(request.path, page))
 
     def _recall(self, options: Options) -> None:
         """The history starts with the sketches that the profile learned last."""
@@ -134,10 +150,13 @@ class Sketchpad(QtWidgets.QWidget):
 
     def _fill_sources(self, menu: QtWidgets.QMenu) -> None:
         entry(
-            menu, tr("Open a picture…"), self.open, tr("A photo, scan, screenshot or SVG. You can also drop one here.")
+            menu,
+            tr("Open a picture or drawing…"),
+            self.open,
+            tr("A photo, scan, screenshot, SVG, DXF or PDF. You can also drop one here."),
         )
         entry(menu, tr("Paste a picture"), self.paste)
-        entry(menu, tr("Use the selected Sketcher sketch"), self.use_selected_sketch)
+        entry(menu, tr("Use the selected sketch or face"), self.use_selected_sketch)
 
     def _fill_history(self, menu: QtWidgets.QMenu) -> None:
         if not self.earlier:
@@ -171,13 +190,6 @@ class Sketchpad(QtWidgets.QWidget):
 
 def accepts(data: QtCore.QMimeData) -> bool:
     return bool(_files(data)) or data.hasImage() or data.hasFormat("image/svg+xml")
-
-
-def selected_sketch() -> object:
-    for selected in FreeCADGui.Selection.getSelection():
-        if selected.isDerivedFrom("Sketcher::SketchObject"):
-            return selected
-    raise InputError(tr("Select a Sketcher sketch first."))
 
 
 def _files(data: QtCore.QMimeData) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from sketchretrieval.errors import InputError
 from sketchretrieval.service.drawing import Drawing, normalised
 from sketchretrieval.service.engine import Engine, answers
-from sketchretrieval.service.requests.drawings import ReadFile, ReadPixels, ReadStrokes, ReadSvg, TraceView
+from sketchretrieval.service.requests.drawings import Imported, ReadFile, ReadPixels, ReadStrokes, ReadSvg, TraceView
 from sketchretrieval.sketch.sketch import Sketch
 from sketchretrieval.sketch.trace import trace
 
@@ -15,40 +15,46 @@ GRID = 2000  # A profile stores strokes as text, so they are rounded to this man
 TRACE_SIZE = 384
 
 
-def to_sketch(drawing: Drawing) -> Sketch:
-    return Sketch(np.round(np.array(stroke, complex).view(float).reshape(-1, 2) * GRID) for stroke in drawing)
+def to_sketch(drawing: Drawing, unit: float | None = None, shaded: bool = False) -> Sketch:
+    strokes = [np.round(np.array(stroke, complex).view(float).reshape(-1, 2) * GRID) for stroke in drawing]
+    return Sketch(strokes, unit and unit / GRID, shaded)
 
 
 def to_drawing(sketch: Sketch) -> Drawing:
     return normalised(tuple(tuple((stroke @ (1, 1j)).tolist()) for stroke in sketch.strokes))
 
 
+def _imported(sketch: Sketch) -> Imported:
+    side = float(np.ptp(np.concatenate(sketch.strokes), axis=0).max())
+    return Imported(to_drawing(sketch), sketch.unit and sketch.unit * side, sketch.shaded)
+
+
 @answers(ReadFile)
-def read_file(_: Engine, asked: ReadFile) -> Drawing:
-    return to_drawing(Sketch.load(asked.path, asked.page))
+def read_file(_: Engine, asked: ReadFile) -> Imported:
+    return _imported(Sketch.load(asked.path, asked.page))
 
 
 @answers(ReadStrokes)
-def read_strokes(_: Engine, asked: ReadStrokes) -> Drawing:
-    return to_drawing(Sketch(asked.strokes))
+def read_strokes(_: Engine, asked: ReadStrokes) -> Imported:
+    return _imported(Sketch(asked.strokes, asked.unit))
 
 
 @answers(ReadSvg)
-def read_svg(_: Engine, asked: ReadSvg) -> Drawing:
-    return to_drawing(Sketch.from_bytes(asked.data, ".svg"))
+def read_svg(_: Engine, asked: ReadSvg) -> Imported:
+    return _imported(Sketch.from_bytes(asked.data, ".svg"))
 
 
 @answers(ReadPixels)
-def read_pixels(_: Engine, asked: ReadPixels) -> Drawing:
+def read_pixels(_: Engine, asked: ReadPixels) -> Imported:
     from PIL import Image
 
     if not asked.rgba:
         raise InputError("the picture is empty")
     file = io.BytesIO()
     Image.frombytes("RGBA", (asked.width, asked.height), asked.rgba).save(file, "TIFF")
-    return to_drawing(Sketch.from_bytes(file.getvalue()))
+    return _imported(Sketch.from_bytes(file.getvalue()))
 
 
 @answers(TraceView)
-def trace_view(engine: Engine, asked: TraceView) -> Drawing:
-    return to_drawing(Sketch(trace(engine.library_of(asked.part).lines(asked.part, asked.pose, TRACE_SIZE))))
+def trace_view(engine: Engine, asked: TraceView) -> Imported:
+    return _imported(Sketch(trace(engine.library_of(asked.part).lines(asked.part, asked.pose, TRACE_SIZE))))

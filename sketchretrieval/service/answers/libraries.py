@@ -8,6 +8,7 @@ from pathlib import Path
 from sketchretrieval.errors import InputError
 from sketchretrieval.indexing import scan
 from sketchretrieval.library.library import Library
+from sketchretrieval.packages import OPTIONAL
 from sketchretrieval.service.engine import Engine, answers
 from sketchretrieval.service.requests import libraries as requests
 from sketchretrieval.service.requests.libraries import LibraryState, Progress
@@ -16,6 +17,8 @@ from sketchretrieval.service.requests.libraries import LibraryState, Progress
 @answers(requests.UseLibraries)
 def use(engine: Engine, asked: requests.UseLibraries) -> None:
     engine.libraries = {name: engine.libraries.get(name) or Library(name, engine.home) for name in asked.folders}
+    for name, library in engine.libraries.items():
+        library.progress = partial(_progress, engine, name, preparing=True)
 
 
 @answers(requests.Cancel)
@@ -40,7 +43,9 @@ def index(engine: Engine, asked: requests.Index) -> list[LibraryState]:
         for folder in asked.folders:
             if folder in engine.libraries and not cancelled.is_set():
                 engine.report(Progress(folder))
-                engine.libraries[folder].update(asked.jobs, partial(_progress, engine, folder), cancelled)
+                engine.libraries[folder].update(
+                    asked.jobs, partial(_progress, engine, folder), cancelled, first=asked.first
+                )
         for document, file, snapshot in asked.unsaved:
             if asked.folders[0] in engine.libraries and not cancelled.is_set():
                 _hold(engine, document, file, snapshot, (_around(engine, file) or asked.folders)[0])
@@ -106,8 +111,8 @@ def _around(engine: Engine, file: str) -> list[str]:
     return [folder for folder in engine.libraries if file and Path(file).resolve().is_relative_to(folder)]
 
 
-def _progress(engine: Engine, folder: str, done: int, total: int, seconds_left: float | None) -> None:
-    engine.report(Progress(folder, done, total, seconds_left))
+def _progress(engine: Engine, folder: str, done: int, total: int, left: float | None, preparing: bool = False) -> None:
+    engine.report(Progress(folder, done, total, left, preparing=preparing))
 
 
 def _states(engine: Engine, folders: Iterable[str]) -> list[LibraryState]:
@@ -118,6 +123,10 @@ def _state(folder: str, library: Library) -> LibraryState:
     try:
         summary = library.summary()
         skipped = tuple((file, reason) for file, reason in summary.skipped)
-        return LibraryState(folder, summary.distinct, library.status(), skipped, tuple(library.notices), library.shared)
+        wanted = (package for package, _ in OPTIONAL.values() if any(f"need {package}" in why for _, why in skipped))
+        status, notices = library.status(), tuple(library.notices)
+        return LibraryState(
+            folder, summary.distinct, status, skipped, notices, library.shared, tuple(wanted), library.updatable
+        )
     except InputError as error:
         return LibraryState(folder, status="unusable", notices=(str(error),))

@@ -9,7 +9,7 @@ from sketchretrieval.service.requests import profiles as requests
 
 @answers(requests.Learn)
 def learn(engine: Engine, asked: requests.Learn) -> None:
-    engine.library_of(asked.part).learn(to_sketch(asked.drawing), asked.part, asked.user)
+    engine.library_of(asked.part).learn(to_sketch(asked.drawing) if asked.drawing else None, asked.part, asked.user)
 
 
 @answers(requests.ListProfiles)

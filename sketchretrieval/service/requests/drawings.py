@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sketchretrieval.service.drawing import Drawing
 from sketchretrieval.service.protocol import Request
@@ -15,7 +15,15 @@ if TYPE_CHECKING:
     from sketchretrieval.parts import Part, Pose
 
 
-class Read(Request[Drawing]):
+class Imported(NamedTuple):
+    """A drawing with a longer side of 1, and the millimetres to one unit of it where its real size is known."""
+
+    drawing: Drawing
+    unit: float | None = None
+    shaded: bool = False  # As `Sketch.shaded`.
+
+
+class Read(Request[Imported]):
     lane = "drawings"
 
 
@@ -28,6 +36,7 @@ class ReadFile(Read):
 @dataclass(frozen=True)
 class ReadStrokes(Read):
     strokes: Sequence[ArrayLike]
+    unit: float | None = None
 
 
 @dataclass(frozen=True)

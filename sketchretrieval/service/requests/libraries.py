@@ -16,6 +16,8 @@ class LibraryState(NamedTuple):
     skipped: tuple[tuple[str, str], ...] = ()  # File and reason.
     notices: tuple[str, ...] = ()
     shared: bool = False
+    packages: tuple[str, ...] = ()  # Those for want of which files were skipped.
+    updatable: bool = True
 
 
 class Progress(NamedTuple):
@@ -24,6 +26,7 @@ class Progress(NamedTuple):
     total: int = 0
     seconds_left: float | None = None
     building: bool = False  # The sample parts are being made, not indexed.
+    preparing: bool = False  # Parts are being described for the method of a search.
 
 
 class Unsaved(NamedTuple):
@@ -65,6 +68,7 @@ class Index(Request[list[LibraryState]]):
     folders: Sequence[str]
     unsaved: Sequence[Unsaved]
     jobs: int | None
+    first: Sequence[str] = ()  # The files of the open documents.
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,8 @@ def newcomer(request, monkeypatch):
     preferences.put("Profile", request.node.name[5:50])
     preferences.put("Workers", 2)
     user.sketchpad.detail.setChecked(False)
+    user.page.reset.click()
+    user.session.say("")
     user.sketchpad.load(())
     user.sketchpad.earlier.clear()
     for field in user.filters.words, user.filters.smallest, user.filters.largest:

@@ -11,6 +11,7 @@ import FreeCADGui
 import pytest
 from PySide import QtCore, QtWidgets
 
+from sketchretrieval.service.requests.searching import GetPicture
 from tests.gui import driver, launch, shapes
 
 
@@ -23,7 +24,7 @@ def test_the_window_never_imports_the_engine(user):
     user.sketch(shapes.BRACKET)
     driver.click(user.result.button)
     user.details()
-    assert not {"numba", "sklearn", "cv2", "sketchretrieval.library.library"} & set(sys.modules)
+    assert not {"sklearn", "cv2", "sketchretrieval.library.library"} & set(sys.modules)
 
 
 def test_the_panel_stays_in_other_workbenches_and_comes_back(user):
@@ -40,30 +41,29 @@ def test_the_panel_stays_in_other_workbenches_and_comes_back(user):
     assert len(FreeCADGui.getMainWindow().findChildren(QtWidgets.QDockWidget, dock.objectName())) == 1
 
 
-def test_a_missing_package_is_named_with_its_cure(user, tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['trimesh'] = None")
+def test_a_package_that_fails_to_import_is_named_with_its_cure(user, tmp_path, monkeypatch):
+    (tmp_path / "scipy.py").write_text("raise ImportError('SciPy needs NumPy 9')")
     with monkeypatch.context() as patch:
         patch.syspath_prepend(tmp_path)
         user.session.start()
         user.settle()
     trouble = user.panel.trouble
-    assert trouble.isVisible()
-    assert trouble.title.text() == "Missing packages: trimesh"
-    driver.click(trouble.copy)
-    assert "-m pip install" in driver.App.clipboard().text()
-    assert " trimesh numpy==" in driver.App.clipboard().text()
+    assert (trouble.title.text(), trouble.cause.toPlainText()) == ("Missing packages: scipy", "SciPy needs NumPy 9")
+    assert trouble.installer.button.isVisible()
     driver.click(trouble.retry)
     assert "Bracket" in user.labels
     assert user.canvas.isVisible()
 
 
-def test_a_package_that_fails_to_import_is_named(user, tmp_path, monkeypatch):
-    (tmp_path / "numba.py").write_text("raise ImportError('Numba needs NumPy 9')")
-    monkeypatch.syspath_prepend(tmp_path)
-    user.session.start()
-    user.settle()
-    assert user.panel.trouble.title.text() == "Missing packages: numba"
-    assert "Numba needs NumPy 9" in user.panel.trouble.text.text()
+def test_a_recurring_fault_is_reported_once(user):
+    for _ in range(3):
+        user.session.connection.call(GetPicture(user.grid.tile.part, None, 9))
+    assert user.message.startswith("Something went wrong: AttributeError")
+    views = FreeCADGui.getMainWindow().findChildren(QtWidgets.QTextEdit)
+    driver.pause(0.2)
+    assert sum(view.toPlainText().count("GetPicture failed") for view in views) == 1
+    for view in views:
+        view.clear()
 
 
 def test_a_crash_of_the_search_is_shown_and_survived(user):
@@ -79,7 +79,7 @@ def test_the_preferences_page(user):
         boxes = dialog.findChildren(QtWidgets.QCheckBox)
         fold = next(box for box in boxes if box.text().startswith("Show the sizes"))
         driver.click(fold, QtCore.QPoint(8, fold.height() // 2))
-        driver.press(fold.parent().parent().findChild(QtWidgets.QComboBox), "Down", "Down")
+        driver.press(fold.parent().parent().findChild(QtWidgets.QComboBox), "Down", "Down", "Down")
         driver.answer("OK")[1](dialog)
 
     user.sketch(shapes.NUT)
@@ -134,7 +134,7 @@ def test_the_text_can_be_translated(user, tmp_path):
     if not lupdate or QtCore.qVersion() < "6":
         pytest.skip("needs the lupdate of Qt 6")
     catalogue = tmp_path / "de.ts"
-    sources = sorted((launch.ROOT / "sketchretrieval" / "gui").glob("*.py"))
+    sources = sorted((launch.ROOT / "sketchretrieval" / "gui").rglob("*.py"))
     subprocess.run([lupdate, *sources, "-ts", catalogue], check=True, capture_output=True)
     before, after = catalogue.read_text(encoding="utf-8").split("<source>Select an object first.</source>")
     after = after.replace('<translation type="unfinished">', "<translation>Erst ein Objekt wählen.", 1)

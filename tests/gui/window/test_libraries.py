@@ -133,7 +133,8 @@ def test_add_filter_and_remove_a_folder(user, tmp_path):
     assert status(user).startswith("10 parts")
     driver.click(user.panel.libraries.back)
     driver.click(user.filters.more)
-    driver.press(user.filters.library, "End")
+    user.settle()
+    driver.click(user.page.folders.buttons[1])
     assert user.labels == ["ring"]
 
     driver.command("Libraries")

@@ -1,9 +1,12 @@
 """The grid: filters, families, refining, methods and the detail view."""
 
 import FreeCAD
+import FreeCADGui
+import Part
 import pytest
-from PySide import QtCore, QtGui
+from PySide import QtCore, QtGui, QtWidgets
 
+from sketchretrieval.gui import preferences
 from tests.gui import driver, shapes
 
 
@@ -13,6 +16,14 @@ def plain(markup):
     return document.toPlainText()
 
 
+def choose_size(label):
+    """Click a size in the open table. Returns all that it offers."""
+    table = driver.until(driver.App.activePopupWidget, 20).findChild(QtWidgets.QTableWidget)
+    labels = {part.label: place for place, part in table.parts.items()}
+    driver.click(table.viewport(), table.visualItemRect(table.item(*labels[label])).center())
+    return list(labels)
+
+
 def test_filters_work_alone_and_with_a_sketch(user):
     driver.press(user.canvas, "ctrl+f")
     assert user.filters.words.hasFocus()
@@ -20,7 +31,7 @@ def test_filters_work_alone_and_with_a_sketch(user):
     assert user.labels == ["Nut M8"]
     driver.type_in(user.filters.words, "gearbox")
     assert user.labels == []
-    assert "filters" in user.grid.hint
+    assert "“gearbox”" in user.grid.hint
 
     user.filters.words.clear()
     driver.click(user.filters.more)
@@ -51,12 +62,75 @@ def test_a_family_is_one_tile_with_a_size_chooser(user):
     assert [label.startswith("Nut") for label in user.labels] == [True] + [False] * 6
     other = "Nut M6" if user.labels[0] == "Nut M12" else "Nut M12"
     driver.click(user.grid.viewport(), user.grid.sizes_chip(0).center())
-    assert [entry.partition("\t")[0] for entry in driver.choose(other)] == ["Size", "Nut M6", "Nut M8", "Nut M12"]
+    assert choose_size(other) == ["Nut M6", "Nut M8", "Nut M12"]
     assert user.labels[0] == other
     user.session.parts_changed.emit()  # As when another file is saved.
     assert user.labels[0] == other
     driver.press(user.grid, "Return")
     assert [obj.Label for obj in FreeCAD.ActiveDocument.Objects] == [other]
+
+
+def test_a_chosen_size_gives_way_to_the_filters(user):
+    user.sketch(shapes.NUT)
+    driver.click(user.grid.viewport(), user.grid.sizes_chip(0).center())
+    choose_size("Nut M8")
+    driver.click(user.filters.more)
+    driver.type_in(user.filters.smallest, "20")
+    assert user.labels[0] == "Nut M12"
+    user.filters.smallest.clear()
+    driver.type_in(user.filters.words, "m12")
+    assert user.labels == ["Nut M12"]
+    driver.press(user.grid, "Return")
+    assert [obj.Label for obj in FreeCAD.ActiveDocument.Objects] == ["Nut M12"]
+    assert user.grid.hasFocus()
+
+
+def test_a_leftover_filter_is_named_and_cleared(user):
+    driver.type_in(user.filters.words, "nut")
+    user.sketch(shapes.BRACKET)
+    assert "“nut” is on" in user.note
+    driver.click(user.page.reset)
+    assert (user.labels[0], user.note) == ("Bracket", "")
+
+
+def test_an_empty_canvas_shows_what_is_used_most_and_the_folders(user):
+    user.click_tile(user.labels.index("star"), times=2)
+    user.settle()
+    user.page.search()
+    assert user.labels[0] == "star"
+    (folder,) = user.page.folders.buttons
+    driver.click(folder)
+    assert ([label[:3] for label in user.labels], user.page.folders.up.text()) == (["Nut"], "fasteners")
+    driver.click(user.page.folders.up)
+    assert len(user.labels) == 7
+
+
+def test_two_results_are_compared(user):
+    preferences.put("FoldFamilies", False)
+    driver.type_in(user.filters.words, "nut")
+    assert user.labels == ["Nut M12", "Nut M6", "Nut M8"]
+    user.context("Compare with “Nut M12”", row=1)
+    assert ("Length", "12 mm", "24 mm") in user.panel.details.rows
+    assert any("Ø6" in first and "Ø12" in second for _, first, second in user.panel.details.rows)
+    image = user.panel.details.preview.pixmap().toImage()
+    assert len({image.pixel(x, y) for x in range(image.width()) for y in range(image.height())}) >= 3
+    driver.press(user.panel.details.preview, "Escape")
+
+
+def test_a_typed_number_or_a_selected_face_gives_the_size(user):
+    user.sketch(shapes.NUT)
+    for size in 6, 12:
+        reach = 0.43 * min(user.canvas.width(), user.canvas.height())
+        hole = user.canvas.rect().center() + QtCore.QPoint(round(reach / 2), 0)
+        driver.xdotool("mousemove", *driver.on_screen(user.canvas, hole))
+        driver.press(user.canvas, *str(size), "Return")
+        assert user.labels[0] == f"Nut M{size}"
+    nut = FreeCAD.newDocument().addObject("Part::Feature", "Nut")
+    nut.Shape = shapes.prism(shapes.NUT, 8, 1).cut(Part.makeCylinder(4, 1))
+    nut.Placement.Rotation = FreeCAD.Rotation(10, 20, 30)
+    FreeCADGui.Selection.addSelection(nut, f"Face{1 + [len(face.Wires) for face in nut.Shape.Faces].index(2)}")
+    driver.command("Search by the selected sketch")
+    assert user.labels[0] == "Nut M8"
 
 
 def test_not_this_and_more_like_this(user):
@@ -119,7 +193,7 @@ def test_a_detail_is_marked_and_its_feature_preselected(user):
 
     tile = user.grid.viewport().grab(user.grid.visualItemRect(user.grid.item(0))).toImage()
     assert any(tile.pixel(x, y) == MARK.rgb() for x in range(tile.width()) for y in range(tile.height()))
-    assert user.details().features.list.currentItem().text() == "Keyhole"
+    assert user.details().features.list.currentItem().text().startswith("Keyhole: ")
 
 
 def test_the_detail_view(user, library):

@@ -1,1 +1,0 @@
-"""Makes the encoder's weights from generated shapes and simulated sketches. See docs/model-card.md."""
