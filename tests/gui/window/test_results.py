@@ -205,7 +205,7 @@ def test_the_detail_view(user, library):
     assert facts["Size"] == "48 \N{MULTIPLICATION SIGN} 60 \N{MULTIPLICATION SIGN} 20 mm"
     assert facts["Volume"] in ("20475 mm³", "20.5 ml")
     assert facts["File"] == "bracket.FCStd"
-    assert [details.users.item(i).text() for i in range(details.users.count())] == ["frame · frame.FCStd"]
+    assert [details.users.item(i).text() for i in range(details.users.count())] == ["Frame · frame.FCStd"]
 
     preview = details.preview
     side = preview.image.width()
