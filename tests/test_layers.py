@@ -1,4 +1,7 @@
 import ast
+import re
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -43,6 +46,19 @@ def test_imports_run_down():
 def test_imports_run_in_no_circle():
     order = list(TopologicalSorter({module: own_imports(module) for module in MODULES}).static_order())
     assert order.index("parts") < order.index("library.library")
+
+
+def test_sql_stays_with_the_stored_data():
+    sql = re.compile(r"\b(SELECT .+ FROM|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|CREATE TABLE|PRAGMA)\b")
+    texts = {module: " ".join(map(ast.unparse, tree.body)) for module, tree in MODULES.items()}
+    assert {room(module) for module, text in texts.items() if sql.search(text)} == {"store", "profiles"}
+
+
+def test_a_search_does_not_wait_for_slow_imports():
+    script = "import sys, sketchretrieval.library.library; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=PACKAGE.parent, text=True).split()
+    assert "numpy" in loaded
+    assert {"FreeCAD", "scipy.sparse", "scipy.special", "sklearn", "trimesh"}.isdisjoint(loaded)
 
 
 def test_freecad_and_qt_stay_in_their_rooms():

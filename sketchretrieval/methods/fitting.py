@@ -8,6 +8,7 @@ import numpy as np
 from sketchretrieval.describe.descriptor import Array, Descriptor
 from sketchretrieval.geometry import fits, mates
 from sketchretrieval.render.shade import resting_pose
+from sketchretrieval.search import habits
 from sketchretrieval.search.index import Index, Ranked
 from sketchretrieval.search.query import Query, Scope
 from sketchretrieval.search.words.matching import Sizes
@@ -40,8 +41,8 @@ def rank(
     if scope.among is not None:
         scores[~np.isin(index.shapes, scope.among)] = 0
     rows, poses = np.flatnonzero(scores), {}
-    used = [shape for key in {choice.key for choice in scope.history[-200:]} for shape in index.shapes_of(key)]
-    order = scores + HABIT * np.isin(index.shapes, [*used, *scope.project])
+    favoured = habits.favour(index, scope.history, scope.project)
+    order = scores + HABIT * np.isin(index.shapes, list(favoured))
     if query.sketch and len(rows):
         good = rows[scores[rows] >= fits.GOOD]
         rows = good if len(good) >= scope.top else rows

@@ -34,6 +34,7 @@ class ComparisonPage(QtWidgets.QWidget):
         self.preview.setStyleSheet(f"background: {theme.paper.name()}")
         self.status = label(tr("Comparing…"))
         self._table = QtWidgets.QGridLayout()
+        self._table.setHorizontalSpacing(em(self, 0.8))
         for at, (tile, colour) in enumerate(((first, theme.accent), (second, MARK)), 1):
             name = label(tile.part.name)
             name.setStyleSheet(f"font-weight: bold; color: {colour.name()}")

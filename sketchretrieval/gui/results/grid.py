@@ -203,7 +203,8 @@ class _Painter(QtWidgets.QStyledItemDelegate):
         painter.setFont(small)
         metrics, width = painter.fontMetrics(), int(inner.width())
         sizes = [size_text(tile.part.size, gap="", figures=figures) for figures in (3, 2)]
-        size = sizes[metrics.horizontalAdvance(sizes[0]) > width]
+        sizes.append(sizes[1].rpartition(" ")[0])  # Without its unit.
+        size = next((text for text in sizes if metrics.horizontalAdvance(text) <= width), sizes[-1])
         last = tr("{count} sizes").format(count=tile.sizes) + " ▾" if tile.sizes > 1 else source_text(tile)
         names = _wrapped(" ".join(tile.part.name.split()), metrics, width)
         lines = [(name, theme.ink) for name in names]

@@ -63,7 +63,7 @@ class Canvas(QtWidgets.QWidget):
         self.field = QtWidgets.QLineEdit(self, visible=False, accessibleName=tr("Real size"))
         self.field.setFixedWidth(em(self, 4.5))
         self.field.editingFinished.connect(self._take_size)
-        Keys(self.field, {"Esc": self._close_field})
+        Keys(self.field, {"Return": self._take_size, "Esc": self._close_field})
         Keys(self, {key: partial(self._ask_size, key) for key in "0123456789."})
         self._erasing = False
         self.hint = ""

@@ -124,7 +124,7 @@ def test_a_typed_number_or_a_selected_face_gives_the_size(user):
         hole = user.canvas.rect().center() + QtCore.QPoint(round(reach / 2), 0)
         driver.xdotool("mousemove", *driver.on_screen(user.canvas, hole))
         driver.press(user.canvas, *str(size), "Return")
-        assert user.labels[0] == f"Nut M{size}"
+        assert (user.labels[0], FreeCAD.ActiveDocument) == (f"Nut M{size}", None)
     nut = FreeCAD.newDocument().addObject("Part::Feature", "Nut")
     nut.Shape = shapes.prism(shapes.NUT, 8, 1).cut(Part.makeCylinder(4, 1))
     nut.Placement.Rotation = FreeCAD.Rotation(10, 20, 30)
