@@ -1,9 +1,14 @@
-"""Lines over the 3D view, which are no part of any document and cannot be picked."""
+"""Lines over the 3D view, which are no part of any document and cannot be picked.
+
+They go there as Inventor text, since some builds of FreeCAD cannot hand their scene graph to their own pivy.
+"""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
+import FreeCAD
 import FreeCADGui
 
 from sketchretrieval.cad.aliases import Placement
@@ -12,40 +17,34 @@ from sketchretrieval.gui.results.grid import MARK
 if TYPE_CHECKING:
     from sketchretrieval.cad.reuse.seat import Lines
 
+NAME = "SketchRetrievalWires"
+SCENE = """#Inventor V2.1 ascii
+Annotation {{
+  PickStyle {{ style UNPICKABLE }} LightModel {{ model BASE_COLOR }} DrawStyle {{ lineWidth 3 }}
+  BaseColor {{ rgb {colour} }} Coordinate3 {{ point [ {points} ] }} LineSet {{ numVertices [ {counts} ] }}
+}}"""
+
 
 class Wires:
     def __init__(self) -> None:
         self.lines: Lines = []  # Those on show.
-        self._nodes: tuple[Any, Any] | None = None  # The view's scene graph, and ours in it.
+        self._document = ""  # Its name: to call a view whose document has been closed crashes FreeCAD.
 
     def show(self, lines: Lines, frame: Placement) -> None:
-        from pivy import coin
-
         from sketchretrieval.cad.pieces import matrix_of
         from sketchretrieval.cad.reuse.seat import moved
 
         self.hide()
         view = FreeCADGui.ActiveDocument and FreeCADGui.ActiveDocument.ActiveView
-        if not hasattr(view, "getSceneGraph"):
-            return
-        self.lines = moved(lines, matrix_of(frame))
-        points = [point for line in self.lines for point in line.tolist()]
-        pick, light, colour, style = coin.SoPickStyle(), coin.SoLightModel(), coin.SoBaseColor(), coin.SoDrawStyle()
-        pick.style, light.model = coin.SoPickStyle.UNPICKABLE, coin.SoLightModel.BASE_COLOR
-        colour.rgb, style.lineWidth = MARK.getRgbF()[:3], 3
-        coordinates, runs = coin.SoCoordinate3(), coin.SoLineSet()
-        coordinates.point.setValues(0, len(points), points)
-        runs.numVertices.setValues(0, len(lines), [len(line) for line in lines])
-        root, node = self._nodes = view.getSceneGraph(), coin.SoAnnotation()
-        for child in pick, light, colour, style, coordinates, runs:
-            node.addChild(child)
-        root.ref()  # The view may be closed first.
-        root.addChild(node)
+        if hasattr(view, "setAnnotation"):
+            self._document, self.lines = FreeCADGui.ActiveDocument.Document.Name, moved(lines, matrix_of(frame))
+            points = ", ".join(f"{x} {y} {z}" for line in self.lines for x, y, z in line.tolist())
+            colour, counts = f"{MARK.redF()} {MARK.greenF()} {MARK.blueF()}", ", ".join(str(len(one)) for one in lines)
+            view.setAnnotation(NAME, SCENE.format(colour=colour, points=points, counts=counts))
 
     def hide(self) -> None:
-        if self._nodes:
-            root, node = self._nodes
-            if root.findChild(node) >= 0:
-                root.removeChild(node)
-            root.unref()
-        self.lines, self._nodes = [], None
+        if self._document in FreeCAD.listDocuments():
+            for view in FreeCADGui.getDocument(self._document).mdiViewsOfType("Gui::View3DInventor")[:1]:
+                with suppress(KeyError):  # Another document has taken the name.
+                    view.removeAnnotation(NAME)
+        self.lines, self._document = [], ""

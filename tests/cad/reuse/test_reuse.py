@@ -189,6 +189,6 @@ def test_the_list_ties_a_recognised_feature_to_the_operation_that_made_it(flange
 
 def test_a_pocket_that_made_only_a_counterbore_does_not_stand_for_the_hole(doc, plate, save, indexed):
     model = plate(doc)
-    model.along(model.pocket("Head", circle(12, 10), at=5, depth=2), 2, -22)
+    model.along(model.pocket("Head", circle(12, 10), at=5, depth=2), 2, 22)
     hole = next(row for row in listing(indexed(save(doc)), None) if "counterbored" in row.label)
     assert not hole.operation

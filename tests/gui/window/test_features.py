@@ -101,3 +101,14 @@ def test_a_feature_with_a_history_is_replayed(user):
     assert body.Tip.Label == "Slot"
     assert body.Shape.Volume == pytest.approx(200 * 120 * 10 - 18 * 10.8 * 4)
     assert tuple(body.Tip.Profile[0].Shape.BoundBox.Center) == pytest.approx((-60, -30, 10), abs=1)
+
+    FreeCADGui.Selection.clearSelection()
+    driver.click(reusing.button)
+    driver.click(*driver.view_point((-60, 0, 10)))
+    driver.until(reusing.place.isVisible, 60)
+    FreeCAD.closeDocument(name := body.Document.Name)
+    FreeCAD.newDocument(name)
+    driver.click(reusing.place)
+    assert "has changed" in user.message
+    driver.press(reusing.turn, "Escape")
+    assert not (reusing.button.isChecked() or reusing.wires.lines)
