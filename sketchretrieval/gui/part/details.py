@@ -79,7 +79,7 @@ class DetailsPage(QtWidgets.QWidget):
         except InputError as error:
             self._session.say(str(error))
         else:
-            actions.insert(self.tile, mode, **{"dimensions": changes} if changes else {})
+            actions.insert(self.tile, mode, dimensions=changes)
 
     def _list_features(self) -> None:
         part, unsaved = self.tile.part, None
