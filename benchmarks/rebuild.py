@@ -4,6 +4,8 @@ python -m benchmarks.rebuild FOLDER [--sample N] [--seed S] [--skip N] [--keep F
 """
 
 import argparse
+import logging
+import math
 import os
 import random
 import statistics
@@ -32,10 +34,10 @@ class Outcome(NamedTuple):
     processor: float  # Seconds, with those of the process apart.
     features: int
     constrained: bool
-    resized: tuple[str, ...]  # For each of the first two dimensions: changed, refused, unchanged or invalid.
+    resized: tuple[str, ...] | None  # For each of the first two dimensions: changed, refused, unchanged or invalid.
 
 
-def measure(path: Path, keep: Path | None) -> Outcome:
+def measure(path: Path, keep: Path | None, resize: bool) -> Outcome:
     facts = formats.read(path)[0].facts
     part = sr.Part(**asdict(facts), root=path.parent, file=path.name, digest=file_digest(path), shape=0)
     with documents.tidy():
@@ -51,9 +53,9 @@ def measure(path: Path, keep: Path | None) -> Outcome:
         constrained = all(sketch.FullyConstrained for sketch in document.findObjects("Sketcher::SketchObject"))
         if keep:
             document.saveAs(str(keep / f"{path.stem}.FCStd"))
-    first_two = list(sr.dimensions(part).items())[: 2 * native]
+    first_two = list(sr.dimensions(part).items())[: 2 * (native and resize)]
     resized = tuple(_resize(part, {name: value * GROWTH}, before) for name, value in first_two)
-    return Outcome(equal, native, seconds, processor, features, constrained, resized)
+    return Outcome(equal, native, seconds, processor, features, constrained, resized if native and resize else None)
 
 
 def _resize(part: sr.Part, dimensions: dict[str, float], before: np.ndarray) -> str:
@@ -74,7 +76,8 @@ def _measures(shape: Shape) -> np.ndarray:
 
 def report(outcomes: list[Outcome]) -> None:
     native = [outcome for outcome in outcomes if outcome.native]
-    tries = [result for outcome in native for result in outcome.resized]
+    resized = [outcome.resized for outcome in native if outcome.resized is not None]
+    tries = [result for results in resized for result in results]
     print(f"{len(outcomes)} parts: {sum(outcome.equal for outcome in outcomes)} equal their source")
     print(f"{len(native)} ({len(native) / len(outcomes):.0%}) are wholly native")
     for clock in ("seconds", "processor"):
@@ -83,8 +86,8 @@ def report(outcomes: list[Outcome]) -> None:
     if native:
         print(f"median {statistics.median(outcome.features for outcome in native)} features")
         print(f"{sum(outcome.constrained for outcome in native)} have only fully constrained sketches")
-        print(f"{sum('changed' in outcome.resized for outcome in native)} resize by one of their first two dimensions")
-        print(f"{sum(outcome.resized == ('changed',) * 2 for outcome in native)} by both")
+        either, both = sum("changed" in results for results in resized), resized.count(("changed",) * 2)
+        print(f"of {len(resized)}, {either} resize by one of their first two dimensions and {both} by each")
         print({result: tries.count(result) for result in ("changed", "refused", "unchanged", "invalid")})
 
 
@@ -94,15 +97,17 @@ def main() -> None:
     parser.add_argument("--sample", type=int, help="this many parts, at random")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--skip", type=int, default=0, help="leave out the first of the shuffled parts")
+    parser.add_argument("--resize", type=float, default=math.inf, help="resize only among the first so many")
     parser.add_argument("--keep", type=Path, help="a folder in which to save the documents")
     parser.add_argument("--patience", type=float, default=1, help="stretch the time limit, on a busy machine")
     given = parser.parse_args()
+    logging.basicConfig(level=logging.INFO)
     editable.SECONDS *= given.patience
     paths = sorted(path for path in given.folder.rglob("*") if path.suffix.lower() in (".step", ".stp"))
     random.Random(given.seed).shuffle(paths)
     outcomes = []
     for path in paths[given.skip :][: given.sample]:
-        outcomes.append(outcome := measure(path, given.keep))
+        outcomes.append(outcome := measure(path, given.keep, len(outcomes) < given.resize))
         print(
             path.name,
             *(f"{k}={v:.3g}" if isinstance(v, float) else f"{k}={v}" for k, v in outcome._asdict().items()),

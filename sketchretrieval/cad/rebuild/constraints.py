@@ -68,7 +68,7 @@ class _System:
         self.curves: list[_Curve] = []
         self.rules: list[Rule] = []
         self.loops = [self._add(loop) for loop in loops]
-        regular = [(loop, guide) for loop in self.loops if (guide := _circumcircle([curve.side for curve in loop]))]
+        regular = [(loop, guide) for loop in self.loops if (guide := circumcircle([curve.side for curve in loop]))]
         self.guides = [guide for _, guide in regular]
         self.polygons = [(loop, self._add((guide,))[0]) for loop, guide in regular]
         self.rounds = [(curve, curve.centre) for curve in self.curves if curve.centre]
@@ -127,7 +127,9 @@ class _System:
             groups[size].append((curve.number, [(centre.unknown + 2, 1.0)]))
         for line in self.lines:
             run = line.ends[1].place - line.ends[0].place
-            groups[_key(np.abs(run))].append((line.number, _length(line)))
+            # A slanted line that is held by its length may tip over when it is moved far.
+            if not _round(run).any(axis=1).all() or not any(end.place[:, 1:].any() for end in line.ends):
+                groups[_key(np.abs(run))].append((line.number, _length(line)))
         for (first, row), *others in groups.values():
             for number, other in others:
                 self._state("Equal", (first, number), row + _negated(other))
@@ -190,7 +192,7 @@ class _System:
         return True
 
 
-def _circumcircle(sides: list[Side]) -> Side | None:
+def circumcircle(sides: Sequence[Side]) -> Side | None:
     """Of a regular polygon that is no square."""
     if len(sides) < 5 or any(side.centre is not None for side in sides):
         return None

@@ -11,6 +11,7 @@ import numpy as np
 from sketchretrieval.cad.aliases import Shape
 from sketchretrieval.cad.measure.solids import patches
 from sketchretrieval.cad.pieces import corners_of, transformed
+from sketchretrieval.cad.rebuild.constraints import circumcircle
 from sketchretrieval.cad.rebuild.repeats import marks
 from sketchretrieval.cad.rebuild.sizes import Sizes, Stretch
 from sketchretrieval.cad.rebuild.skin import Skin
@@ -120,6 +121,9 @@ def _linear(name: str, skin: Skin, steps: list[Sketched], axis: int, box: np.nda
             taken.append((points[:, axis].min(), points[:, axis].max()))
             taken.append((taken[-1][0] + step.repeat.length, taken[-1][1] + step.repeat.length))
         taken += [(height, height) for height in points[:, axis]]
+        for loop in filter(circumcircle, step.loops):  # A regular polygon stays one.
+            corners = [step.placed(side.start)[axis] for side in loop]
+            taken.append((min(corners), max(corners)))
     middle, size = (low + high) / 2, round(float(high - low), 7)
     centred = any(abs(first + last - 2 * middle) < 2 * skin.sag and last - first < 0.99 * size for first, last in taken)
     if centred or abs(middle) < NEAR:

@@ -14,10 +14,12 @@ from sketchretrieval.cad.read import stored
 from sketchretrieval.cad.rebuild import variables
 from sketchretrieval.cad.rebuild.apart import Progress, unwatched
 from sketchretrieval.cad.rebuild.sizes import Sizes
-from sketchretrieval.cad.rebuild.steps import Step
+from sketchretrieval.cad.rebuild.steps import Blend, Step
 from sketchretrieval.cad.rebuild.variables import Variable
 from sketchretrieval.cad.rebuild.write import Writer
 from sketchretrieval.errors import InputError
+
+_SETTLING = 4  # Most recomputes of one feature.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +38,12 @@ class Plan:
 
 
 def build(
-    plan: Plan, document: Document, changes: Mapping[str, float], progress: Progress = unwatched
+    plan: Plan, document: Document, changes: Mapping[str, float], progress: Progress = unwatched, lasting: bool = True
 ) -> DocumentObject:
-    """Add the Body of `plan`, computed, with `changes` to its dimensions. An `InputError` says what fails."""
+    """Add the Body of `plan`, computed, with `changes` to its dimensions. An `InputError` says what fails.
+
+    A Body that is not `lasting` is made sooner, but may not survive an edit.
+    """
     body = document.addObject("PartDesign::Body", "Body")
     body.AllowCompound = True  # Two pads may be joined only by a later one.
     slots = variables.add_holder(body, plan.variables)
@@ -53,6 +58,8 @@ def build(
         progress(share * number / len(plan.steps))
         feature = writer.add(step)
         document.recompute([feature])
+        if lasting and any(isinstance(later, Blend) for later in plan.steps[number + 1 :]):
+            _settle(feature)
         if not feature.isValid() or feature.Shape.isNull():
             raise InputError(f"“{feature.Label}” fails ({feature.getStatusString()})")
     document.recompute([body])
@@ -66,6 +73,16 @@ def build(
     body.Placement = FreeCAD.Placement(FreeCAD.Matrix(*plan.frame.flat))
     document.recompute([body])
     return body
+
+
+def _settle(feature: DocumentObject) -> None:
+    """FreeCAD renames a new feature's edges at its first recomputes, and a blend would lose them at the first edit."""
+    for _ in range(_SETTLING):
+        names = feature.Shape.ElementMap
+        feature.touch()
+        feature.Document.recompute([feature])
+        if feature.Shape.ElementMap == names:
+            return
 
 
 def made(plan: Plan, changes: Mapping[str, float]) -> bytes:

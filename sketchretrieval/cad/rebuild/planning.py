@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 SECONDS = 7.5  # Of processor time, after which no new attempt is begun.
 _POLISH = 0.5  # Seconds for which a history that was found is shortened.
+_FACES = 1500  # With more, there is no time even to look.
 _STEPS = 60  # Nobody would be glad of more.
 _STYLES = (Style(1, 3, 4), Style(2, 3, 20), Style(3, 0, 4), Style(0.6, 1, 10))
 _KERNEL = (InputError, Part.OCCError, RuntimeError, ValueError)
@@ -39,6 +40,8 @@ class _Draft(NamedTuple):
 
 def plan_of(solid: Shape) -> Plan | None:
     """Wholly native if that can be had, or else holes and pockets in an imported shape; None if not even that."""
+    if solid.countElement("Face") > _FACES:
+        return None
     deadline = time.process_time() + SECONDS
     frame = dimensioning.body_frame(solid)
     shape = transformed(solid, np.linalg.inv(frame))
@@ -137,7 +140,7 @@ def _made(plan: Plan) -> Shape:
     """None if a feature fails."""
     try:
         with documents.scratch() as document:
-            return build(plan, document, {}).Shape
+            return build(plan, document, {}, lasting=False).Shape
     except _KERNEL as error:
         log.debug("%d steps fail: %s", len(plan.steps), error)
         return None

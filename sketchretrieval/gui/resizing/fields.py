@@ -41,6 +41,7 @@ class DimensionFields(QtWidgets.QWidget):
         self._form = QtWidgets.QFormLayout()
         self._form.setVerticalSpacing(em(self, 0.2))
         self._form.setFieldGrowthPolicy(QtWidgets.QFormLayout.AllNonFixedFieldsGrow)
+        self._form.setRowWrapPolicy(QtWidgets.QFormLayout.WrapLongRows)
         self._timer = QtCore.QTimer(self, singleShot=True, interval=_PAUSE)
         self._timer.timeout.connect(self._try)
         heading = row((label(tr("Dimensions"), bold=True), 1), self.read, self.reset)
@@ -87,7 +88,9 @@ class DimensionFields(QtWidgets.QWidget):
             field = self.fields[name] = QtWidgets.QLineEdit(text, placeholderText=text, accessibleName=name)
             field.setToolTip(tip(tr("{name} is {value} in the library").format(name=name, value=text)))
             field.textChanged.connect(lambda: self._timer.start())
-            self._form.addRow(label(re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name)), field)
+            title = label(re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name))
+            title.setWordWrap(False)
+            self._form.addRow(title, field)
         self.reset.setVisible(bool(self.fields))
         if not self.fields and not offer.note:
             self.hide()
