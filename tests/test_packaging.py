@@ -45,6 +45,21 @@ def test_freecad_reads_the_metadata():
     assert (ROOT / metadata.Icon).is_file() and (ROOT / workbench.Icon).is_file()
 
 
+def test_our_other_folders_hide_no_addons_modules(tmp_path):
+    pytest.importorskip("FreeCAD")
+    (tmp_path / "Mod").mkdir()
+    (tmp_path / "Mod" / "SketchRetrieval").symlink_to(ROOT)
+    modules = ["tests.conftest", "training.model", "benchmarks.speed", "scripts.requirements"]
+    for module in modules:
+        path = tmp_path / "other" / f"{module.replace('.', '/')}.py"
+        path.parent.mkdir(parents=True)
+        path.write_text("print('theirs')")
+    script = f"import FreeCAD, sketchretrieval.errors, {', '.join(modules)}"
+    folders = os.pathsep.join([str(Path(sys.prefix, "lib")), str(tmp_path / "other")])
+    printed = run(sys.executable, "-c", script, cwd=tmp_path, FREECAD_USER_HOME=str(tmp_path), PYTHONPATH=folders)
+    assert printed.count("theirs") == len(modules)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the folders are Linux's")
 @pytest.mark.parametrize("taken", [False, True])
 def test_start_moves_a_profile_out_of_the_cache(tmp_path, taken):
