@@ -46,13 +46,14 @@ for path, names in json.load(sys.stdin).items():
 SEARCHES = """
 import json, sys, time
 start = time.perf_counter()
-from sketchretrieval import Library, Sketch
-from sketchretrieval.library.memory import resident
+from sketchretrieval import Filters, Library, Sketch
+from sketchretrieval.indexing.memory import resident
 import os
-folder, home, sketches = sys.argv[1:]
+folder, home, sketches, *narrowed = sys.argv[1:]
+options = {"fold": True, "filters": Filters(min_size=20)} if narrowed else {}
 library, times, memory = Library(folder, home), [], 0
 for sketch in Sketch.load_all(sketches):
-    library.search(sketch)
+    library.search(sketch, **options)
     times.append(time.perf_counter() - start)
     memory = max(memory, resident(os.getpid()))
     start = time.perf_counter()
@@ -91,7 +92,6 @@ class Bench:
     work: Path
 
     def cold(self) -> None:
-        self._warm_up()
         library = Library(self.options.parts, self.work / "home")
         shutil.rmtree(self.work / "home", ignore_errors=True)
         seconds = timed(library.update)
@@ -100,19 +100,17 @@ class Bench:
             if part.kind != "mesh":
                 solids[str(part.path)].append(part.object)
         alone = timed(lambda: python("-c", FREECAD_ALONE, text=json.dumps(solids)))
-        show(f"Cold index of {library.summary().files} files", f"{seconds:.1f} s", f"FreeCAD alone: {alone:.1f} s")
+        show(
+            f"Cold index of {library.summary().files} files",
+            f"{seconds:.1f} s",
+            f"FreeCAD alone: {alone:.1f} s; ratio {seconds / alone:.2f}",
+        )
 
     def first_run(self) -> None:
         folder = self._fresh("first")
         generated.write(folder, range(4))
-        index = "-m", "sketchretrieval", "--home"
-        cold = timed(
-            lambda: python(*index, self._fresh("h"), "index", folder, NUMBA_CACHE_DIR=str(self._fresh("numba")))
-        )
-        warm = timed(
-            lambda: python(*index, self._fresh("h"), "index", folder, NUMBA_CACHE_DIR=str(self.work / "numba"))
-        )
-        show("Index of 4 parts on the first run, with compilation", f"{cold:.1f} s", f"compiled: {warm:.1f} s")
+        seconds = timed(lambda: python("-m", "sketchretrieval", "--home", self._fresh("h"), "index", folder))
+        show("The first index, of 4 parts, as a command", f"{seconds:.1f} s")
 
     def unchanged(self) -> None:
         folder, count = self.work / f"files {self.options.files}", self.options.files
@@ -175,8 +173,8 @@ class Bench:
         one.write_text(json.dumps({"drawing": self._sketches[0].to_json()}))
         search = "-m", "sketchretrieval", "--home", self.work / "home", "search", self._real.folder, one
         seconds = np.median([timed(lambda: python(*search)) for _ in range(3)])
-        imports = timed(lambda: python("-c", "import numba; numba.njit(lambda: 0)()"))
-        show("One command-line search", f"{seconds:.2f} s", f"starting numba: {imports:.2f} s")
+        imports = timed(lambda: python("-c", "import numpy"))
+        show("One command-line search", f"{seconds:.2f} s", f"starting Python and numpy: {imports:.2f} s")
 
     def middle(self) -> None:
         for count in (self.options.generated // 10, self.options.generated):
@@ -193,21 +191,20 @@ class Bench:
             self._searches(library, "generated")
 
     def large(self) -> None:
-        library = Library(self.work / f"perturbed {self.options.perturbed}", self._real.home)
-        if library.count != self.options.perturbed:
-            speed_large.perturb(self._real, library.folder, self.options.perturbed)
-        self._searches(library, "perturbed")
+        for count in self.options.perturbed:
+            library = Library(self.work / f"perturbed {count}", self._real.home)
+            if library.count != count:
+                speed_large.perturb(self._real, library.folder, count)
+            self._searches(library, "perturbed")
 
     def others(self) -> None:
         library, some = self._real, self._sketches[:40]
         plain = f"a sketch: {p95(library.search, some)}"
         show("Find similar, an indexed part, p95", p95(library.similar, library.parts[::12]), plain)
         for method in rankers.METHODS[1:]:
-            show(
-                f"Search by `{method}`, p95",
-                p95(partial(library.search, method=method), some),
-                plain,
-            )
+            search = partial(library.search, method=method)
+            first = timed(partial(search, some[0]))
+            show(f"Search by `{method}`", f"first {first:.1f} s, then p95 {p95(search, some)}", plain)
         show(
             "Search with size families folded, p95", p95(lambda sketch: library.search(sketch, fold=True), some), plain
         )
@@ -222,6 +219,11 @@ class Bench:
         show("Search with a profile of 5,000 sketches", f"first {first:.2f} s, then p95 {later}", plain)
         seconds = timed(lambda: (library.learn(some[0], matches[0].part, "busy"), library.search(some[1], user="busy")))  # type: ignore[func-returns-value]
         show("Learning one more, and the next search", f"{1000 * seconds:.0f} ms")
+
+    def features(self) -> None:
+        parts = self._real.parts[::10]
+        times = [1000 * timed(partial(self._real.features, part)) for part in parts][1:]
+        show(f"Listing features, {len(times)} parts", f"median {np.median(times):.0f} ms, slowest {max(times):.0f} ms")
 
     def insert(self) -> None:
         import FreeCAD
@@ -247,7 +249,6 @@ class Bench:
     def mesh(self) -> None:
         import trimesh
 
-        self._warm_up()
         path = self._fresh("mesh") / "torus.stl"
         trimesh.creation.torus(30, 10, 1000, 1000).export(path)
         library = Library(path.parent, self._fresh("h"))
@@ -271,11 +272,6 @@ class Bench:
         (self.work / name).mkdir()
         return self.work / name
 
-    def _warm_up(self) -> None:
-        """Compilation has a row of its own."""
-        generated.write(self._fresh("warm"), range(2))
-        Library(self.work / "warm", self._fresh("h")).update(1)
-
     def _searches(self, library: Library, kind: str) -> None:
         what = f"{library.count:,} {kind} parts"
         searches = "-c", SEARCHES, library.folder, library.home.data.parent, self.options.sketches
@@ -295,6 +291,8 @@ class Bench:
             shares.append(len(exact & {match.part.shape for match in library.search(sketch)}) / len(exact))
         scan = f"exhaustive: {1000 * slow:,.0f} ms from the store, {1000 * np.median(scans):,.0f} ms all in memory"
         show(f"Search, {what}", figure, scan)
+        narrowed, _ = json.loads(python(*searches, "narrowed"))
+        show(f"The same, folded and from 20 mm up, {what}", f"p95 {1000 * np.percentile(narrowed[1:], 95):.1f} ms")
         show(f"Share of the exhaustive top ten, {what}", f"{np.mean(shares):.1%} over {len(shares)} sketches")
         disk = sum(path.stat().st_size for path in library.home.store_of(library.folder).rglob("*") if path.is_file())
         figure = f"{times[0]:.2f} s; {memory / 1e6:.0f} MB; {disk / library.count / 1000:.0f} kB a part"
@@ -312,7 +310,7 @@ def main() -> None:
     parser.add_argument(
         "--generated", type=int, default=5000, help="parts in the row 'middle', which also tries a tenth"
     )
-    parser.add_argument("--perturbed", type=int, default=100_000, help="parts in the row 'large'")
+    parser.add_argument("--perturbed", type=int, nargs="+", default=[5000, 100_000], help="parts in the row 'large'")
     parser.add_argument("--compared", type=int, default=80, help="sketches that are also searched exhaustively")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:

@@ -9,7 +9,7 @@ import numpy as np
 
 from sketchretrieval.library.library import Library
 from sketchretrieval.methods import rankers
-from sketchretrieval.methods.record import TABLES
+from sketchretrieval.methods.record import INDEXED, KEYS, TABLES
 from sketchretrieval.search.index import Hits
 from sketchretrieval.search.nearest import Table, merge
 from sketchretrieval.search.query import Query, Scope
@@ -19,20 +19,22 @@ from sketchretrieval.store.catalogue import Row
 from sketchretrieval.store.database import Store
 from sketchretrieval.store.snapshot import Snapshot
 
+FAMILY = 4  # Of one real part's likenesses, so many are the sizes of a family.
 BLEND = 0.3  # Of another part's row that is added to each row.
 
 
 def perturb(real: Library, folder: Path, count: int) -> None:
     """Index `count` made-up parts as the library in the empty `folder`.
 
-    Each is a real part with every searched row blended with a random row of another; its other arrays are copies.
+    Each is a real part with every searched row blended with a random row of another; other arrays are copies.
     """
     random = np.random.default_rng(0)
     folder.mkdir(parents=True, exist_ok=True)
     source, store = (Store(real.home.store_of(path)) for path in (real.folder, folder.resolve()))
     with source.reading() as db:
         rows = list({row.shape: row for row in map(Row._make, db.execute("SELECT * FROM parts"))}.values())
-        stored = [records.load(db, row.shape) for row in rows]
+        kept = {KEYS[name] for name in INDEXED}  # Not the surfaces, which only an update reads.
+        stored = [{key: blob for key, blob in records.load(db, row.shape).items() if key in kept} for row in rows]
         tables = {name: [records.array(db, row.shape, name).astype(np.float32) for row in rows] for name in TABLES}
     pools = {name: np.concatenate(arrays) for name, arrays in tables.items()}
     store.discard()
@@ -46,7 +48,9 @@ def perturb(real: Library, folder: Path, count: int) -> None:
             changed = {name: _blend(tables[name][base], pools[name], random) for name in TABLES}
             records.save(db, shape, stored[base] | records.encode(changed))
             file = b"%d/%s" % (shape, rows[base].file)
-            row = rows[base]._replace(file=file, shape=shape, key=str(shape), family=shape)
+            row = rows[base]._replace(
+                file=file, shape=shape, key=str(shape), family=shape // (FAMILY * len(rows)) * len(rows) + base
+            )
             db.execute("INSERT INTO shapes (shape, ready, held) VALUES (?, 1, 0)", (shape,))
             db.execute("INSERT INTO files VALUES (?, 0, '', ?, '', '')", (file, str(shape)))
             db.execute(f"INSERT INTO parts VALUES ({', '.join('?' * len(row))})", row)

@@ -52,7 +52,7 @@ class Options(QtCore.QObject):
         choices(menu, tr("Method"), listed)
         menu.addSeparator()
         current, text = self.profile, tr("{name} ({count:,} learned)")
-        explanation = tr("A profile learns how you draw from each part that you insert")
+        explanation = tr("A profile learns from each part that you insert")
         listed = [
             (
                 text.format(name=name, count=count),
@@ -91,7 +91,7 @@ class Options(QtCore.QObject):
             self._edit(requests.CreateProfile(name.strip()))
 
     def _reset(self) -> None:
-        question = tr("Forget the {count:,} sketches that “{name}” has learned? This cannot be undone.")
+        question = tr("Forget the {count:,} choices that “{name}” has learned? This cannot be undone.")
         if ask(question.format(count=self.profile.sketches, name=self.profile.name), tr("Reset")):
             self._edit(requests.ResetProfile(self.profile.name))
 
