@@ -23,10 +23,11 @@ BACKGROUNDS = (  # From top to bottom.
 GREYS = ((0.8, 0.8, 0.8), (0.447, 0.475, 0.502), (0.678, 0.71, 0.741))  # FreeCAD's defaults, by version and theme.
 
 
-def take(part: Path, picture: Path, random: np.random.Generator) -> None:
+def take(part: Path, picture: Path, random: np.random.Generator, radial: bool) -> None:
     settings = FreeCAD.ParamGet("User parameter:BaseApp/Preferences/View")
     top, bottom = BACKGROUNDS[random.integers(len(BACKGROUNDS))]
-    settings.SetBool("Gradient", top != bottom)
+    settings.SetBool("Gradient", top != bottom and not radial)
+    settings.SetBool("RadialGradient", top != bottom and radial)
     for name, colour in (("BackgroundColor", top), ("BackgroundColor2", top), ("BackgroundColor3", bottom)):
         settings.SetUnsigned(name, colour)
     document = FreeCAD.ActiveDocument
@@ -53,7 +54,8 @@ def main(library: str, folder: str, seed: str) -> None:
     driver.arrange_window()
     with open(Path(folder, "queries.csv"), newline="", encoding="utf-8") as table:
         for number, row in enumerate(csv.DictReader(table)):
-            take(Path(library, row["file"]), Path(folder, row["query"]), np.random.default_rng([int(seed), number]))
+            random = np.random.default_rng([int(seed), number])
+            take(Path(library, row["file"]), Path(folder, row["query"]), random, radial=number % 3 == 2)
 
 
 if __name__ == "window":

@@ -30,7 +30,7 @@ def strokes(pixels: np.ndarray) -> list[np.ndarray] | None:
     if (found := _view(smooth)) is None:
         return None
     view, seed = pixels[found[0]], found[1]
-    apart = _strongest(cv2.absdiff(view.astype(np.float32), _background(view, seed)))
+    apart = _strongest(cv2.absdiff(view.astype(np.float32), _background(view, seed).astype(np.float32)))
     if np.quantile(apart[seed], 0.7) > 1.5:  # A camera's noise, or its uneven light.
         return None
     ripple = 0.25 * _ripples(apart)
@@ -93,15 +93,17 @@ def _view(smooth: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray] | None:
 
 def _background(view: np.ndarray, seed: np.ndarray) -> np.ndarray:
     """A smooth surface through the colours of the seed, and a correction for each row, for gradients with a bend."""
-    y, x = (np.vander(np.linspace(-1, 1, side, dtype=np.float32), 3) for side in seed.shape)
+    y, x = (np.vander(np.linspace(-1, 1, side), 3).astype(np.float32) for side in seed.shape)
     rows, columns = (index * 6 for index in np.nonzero(seed[::6, ::6]))
-    terms, colours = (y[rows, :, None] * x[columns, None]).reshape(-1, 9), view[rows, columns]
+    radius = np.hypot(y[:, 1, None], x[:, 1])  # For a radial gradient.
+    terms = np.column_stack([(y[rows, :, None] * x[columns, None]).reshape(-1, 9), radius[rows, columns]])
+    colours = view[rows, columns]
     near = np.ones(len(rows), bool)
     for _ in range(3):  # The seed may have run into a face of the background's colour.
         weights = np.linalg.lstsq(terms[near], colours[near].astype(np.float32), rcond=1e-3)[0]
         errors = np.abs(terms @ weights - colours).max(axis=1, initial=0)
         near = errors <= 1 + 2 * np.median(errors) if len(errors) else near
-    surface = cv2.merge([y @ channel.reshape(3, 3) @ x.T for channel in weights.T])
+    surface = cv2.merge([y @ channel[:9].reshape(3, 3) @ x.T + channel[9] * radius for channel in weights.T])
     rest = (view[:, ::6] - surface[:, ::6]).clip(-12, 12) * seed[:, ::6, None]
     bends = rest.sum(axis=1) / np.maximum(seed[:, ::6].sum(axis=1), 1)[:, None]
     return surface + cv2.medianBlur(bends[:, None].astype(np.float32), 5)

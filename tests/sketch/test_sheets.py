@@ -75,6 +75,16 @@ def test_a_turned_page_is_read_as_it_is_shown(pdfium):
     assert_reads_as(Sketch.from_bytes(pdf(sheet(), turn=90), ".pdf"), [s[:, ::-1] * (-1, 1) for s in VIEWS])
 
 
+def test_a_sheet_that_is_placed_on_another_page(pdfium):
+    source, target, data = pdfium.PdfDocument(pdf(sheet())), pdfium.PdfDocument.new(), io.BytesIO()
+    form, page = source.page_as_xobject(0, target).as_pageobject(), target.new_page(600, 500)
+    form.transform(pdfium.PdfMatrix().scale(0.5, 0.5).translate(150, 170))
+    page.insert_obj(form)
+    page.gen_content()
+    target.save(data)
+    assert_reads_as(Sketch.from_bytes(data.getvalue(), ".pdf"), VIEWS)
+
+
 def test_a_pdf_of_several_pages_asks_which(pdfium, tmp_path):
     path = tmp_path / "set.PDF"
     path.write_bytes(pdf(sheet(), traced([OUTLINE], "S"), ""))
