@@ -16,6 +16,6 @@ else:
     if sys.argv[1] == "bare":
         packages = [str(depend.text) for depend in ElementTree.parse(root / "package.xml").iterfind("{*}depend")]
     pins = (root / "scripts" / "constraints.txt").read_text(encoding="utf-8").splitlines()
-    packages += [pin for pin in pins if pin.partition("==")[0] in packages]
+    packages += [pin for pin in pins if any(name.startswith(pin.partition("==")[0]) for name in packages)]
 # FreeCAD is built against its numpy, so pip must leave that alone.
 print(*packages, *groups["test"], f"numpy=={version('numpy')}")
