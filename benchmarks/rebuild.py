@@ -1,6 +1,6 @@
 """How many STEP parts of a folder get a native history, how long that takes, and whether they can then be resized.
 
-python -m benchmarks.rebuild FOLDER [--sample N] [--seed S] [--skip N] [--keep FOLDER]
+python -m benchmarks.rebuild FOLDER [--sample N] [--seed S] [--skip N] [--resize N] [--keep FOLDER]
 """
 
 import argparse
@@ -99,10 +99,8 @@ def main() -> None:
     parser.add_argument("--skip", type=int, default=0, help="leave out the first of the shuffled parts")
     parser.add_argument("--resize", type=float, default=math.inf, help="resize only among the first so many")
     parser.add_argument("--keep", type=Path, help="a folder in which to save the documents")
-    parser.add_argument("--patience", type=float, default=1, help="stretch the time limit, on a busy machine")
     given = parser.parse_args()
     logging.basicConfig(level=logging.INFO)
-    editable.SECONDS *= given.patience
     paths = sorted(path for path in given.folder.rglob("*") if path.suffix.lower() in (".step", ".stp"))
     random.Random(given.seed).shuffle(paths)
     outcomes = []

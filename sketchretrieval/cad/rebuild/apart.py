@@ -1,6 +1,7 @@
 """Running the kernel in a process of its own, which can be cancelled and whose crash or hang costs only the answer."""
 
 import pickle
+import signal
 import subprocess
 import sys
 import time
@@ -18,6 +19,9 @@ Result = TypeVar("Result")
 Progress = Callable[[float], None]
 
 _TICK = 0.03  # Seconds.
+# Where a process can be stopped by the time that it has had, a busy machine gives the same answer, only later.
+_TIMED = hasattr(signal, "setitimer")
+_PATIENCE = 10 if _TIMED else 1
 
 
 class Stopped(InputError):
@@ -33,7 +37,7 @@ def run(job: Callable[..., Result], *arguments: object, seconds: float, progress
     python, environment = paths.python_command()
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         asked, answered, log = (Path(folder, name) for name in ("asked", "answered", "log"))
-        asked.write_bytes(pickle.dumps((job, arguments)))
+        asked.write_bytes(pickle.dumps((job, arguments, seconds)))
         with log.open("wb") as output:
             process = subprocess.Popen(
                 [python, "-P", "-m", __name__, asked, answered],
@@ -46,9 +50,9 @@ def run(job: Callable[..., Result], *arguments: object, seconds: float, progress
         try:
             start = time.monotonic()
             while not answered.exists() and process.poll() is None:
-                if (spent := time.monotonic() - start) > seconds:
-                    raise Stopped(f"it took over {seconds:.0f} seconds")
-                progress(spent / seconds)
+                if (spent := time.monotonic() - start) > _PATIENCE * seconds:
+                    raise Stopped("it took too long")
+                progress(spent / (spent + 3))
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_TICK)
         finally:
@@ -56,7 +60,7 @@ def run(job: Callable[..., Result], *arguments: object, seconds: float, progress
             process.wait()
         if not answered.exists():
             cause = log.read_text(errors="replace").strip().rpartition("\n")[2] if process.returncode == 1 else ""
-            raise Stopped(cause or "it crashed FreeCAD's geometry kernel")
+            raise Stopped(cause or "FreeCAD's geometry kernel crashed on it, or took too long")
         answer = pickle.loads(answered.read_bytes())
     if isinstance(answer, InputError):
         raise answer
@@ -66,7 +70,9 @@ def run(job: Callable[..., Result], *arguments: object, seconds: float, progress
 def _serve(asked: Path, answered: Path) -> None:
     import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 
-    job, arguments = pickle.loads(asked.read_bytes())
+    job, arguments, seconds = pickle.loads(asked.read_bytes())
+    if _TIMED:
+        signal.setitimer(signal.ITIMER_PROF, seconds)
     try:
         answer = job(*arguments)
     except InputError as error:
