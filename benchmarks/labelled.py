@@ -11,6 +11,7 @@ from sketchretrieval.evaluate import queries
 from sketchretrieval.evaluate.queries import Labelled, Query
 from sketchretrieval.render import preview
 from sketchretrieval.sketch.frame import TURNS, orient, unpack
+from training.stranger import first_half
 
 SOURCES = {
     "parts": "parts/sketches.ndjson",
@@ -38,7 +39,7 @@ def load(options: argparse.Namespace, name: str) -> Labelled:
     library.update()
     asked = queries.read(options.screenshots / "queries.csv" if name == "screenshots" else source, library.parts)
     if name == "half":
-        asked = [query._replace(sketch=variations.first_half(query.sketch)) for query in asked]
+        asked = [query._replace(sketch=first_half(query.sketch)) for query in asked]
     if name == "tilted":
         asked = [q._replace(sketch=variations.tilted(q.sketch, 20 * (-1) ** i)) for i, q in enumerate(asked)]
     if name == "detail":

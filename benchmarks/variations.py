@@ -12,18 +12,6 @@ from training.stranger import distorted
 _CUT_FROM = 320  # Pixels.
 
 
-def first_half(sketch: Sketch) -> Sketch:
-    """The strokes up to the point where half of the ink is down."""
-    runs = [np.linalg.norm(np.diff(stroke, axis=0, prepend=stroke[:1]), axis=1).cumsum() for stroke in sketch.strokes]
-    left, strokes = sum(run[-1] for run in runs) / 2, []
-    for stroke, run in zip(sketch.strokes, runs, strict=True):
-        if left <= 0:
-            break
-        strokes.append(stroke[: np.searchsorted(run, left) + 1])
-        left -= run[-1]
-    return Sketch(strokes)
-
-
 def tilted(sketch: Sketch, degrees: float) -> Sketch:
     return Sketch(stroke @ tilt_matrix(np.radians(degrees)).T for stroke in sketch.strokes)
 

@@ -23,10 +23,11 @@ MANNERS = 3
 UNUSED = ("orientation",)  # Beside the alignment, it adds nothing.
 # Says which manner is which: faithful, partial and loose.
 _START = {
-    "constant": [-6.0, -3.0, 0.0],
+    "constant": [-6.0, 0.0, -1.0],
     "encoder": [14.0, 14.0, 10.0],
-    ALIGNED[0]: [20.0, 40.0, 15.0],
-    ALIGNED[1]: [35.0, 0.0, 5.0],
+    "inner lines": [9.0, 0.0, -9.0],
+    ALIGNED[0]: [15.0, 30.0, 5.0],
+    ALIGNED[1]: [50.0, 0.0, 0.0],
 }
 _FREEDOM = dict.fromkeys(("encoder", "orientation", "inner lines", *ALIGNED), 12.0) | {"constant": 3.0}
 _OTHERS = 0.6
@@ -89,7 +90,9 @@ def _curve(cases: list[Case], lacking: list[Case], given: Weights) -> list[float
 def _redrawn(cases: list[Case], lacking: list[Case], even: float) -> Weights:
     """The weights for screenshots, with the constant that makes their scores even where those of sketches are."""
     names = cases[0].example.cues.keys()
-    found = likelihood.fit([case.example for case in cases], {name: [0.0] for name in names}, dict.fromkeys(names, 3.0))
+    # No screenshot is a mirror image, but the simulated libraries hold no left and right hands to show that.
+    start, freedom = {name: [0.0] for name in names} | {"handed": [-1.0]}, dict.fromkeys(names - {"handed"}, 3.0)
+    found = likelihood.fit([case.example for case in cases], start, freedom)
     return found | {"constant": [found["constant"][0] + even - _curve(cases, lacking, found)[1]]}
 
 

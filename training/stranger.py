@@ -34,6 +34,18 @@ def distorted(sketch: Sketch, rng: np.random.Generator) -> Sketch:
     return Sketch(stroke + 0.02 * np.sin(stroke @ waves + phases) for stroke in moved)
 
 
+def first_half(sketch: Sketch) -> Sketch:
+    """The strokes up to the point where half of the ink is down."""
+    runs = [np.linalg.norm(np.diff(stroke, axis=0, prepend=stroke[:1]), axis=1).cumsum() for stroke in sketch.strokes]
+    left, strokes = sum(run[-1] for run in runs) / 2, []
+    for stroke, run in zip(sketch.strokes, runs, strict=True):
+        if left <= 0:
+            break
+        strokes.append(stroke[: np.searchsorted(run, left) + 1])
+        left -= run[-1]
+    return Sketch(strokes)
+
+
 def screenshot(model: Model, rng: np.random.Generator) -> Sketch:
     """From anywhere, half the time in perspective. Some inner edges are lost, as in a picture of little contrast."""
     camera = Rotation.from_quat(rng.normal(size=4)).as_matrix()

@@ -22,6 +22,7 @@ _REAL = 0.36
 _CAREFUL = 0.6  # Of the sketches of machined shapes: those drawn with the part in sight.
 _LOOKS = 3  # Viewpoints tried for a sketch: people turn a part until it shows the most.
 _TURNED, _TILTED, _LABELLED = 0.25, 0.1, 0.04  # Shares of the sketches.
+_HALF_DRAWN = 2  # One sketch of a part in so many is also asked when half of its ink is down.
 _PICTURED = 0.4  # Of the machined shapes.
 
 
@@ -36,7 +37,8 @@ def load(work: Path, meshes: Path, strokes: Path) -> dict[str, Labelled]:
         asked = queries.read(work / f"{name}.ndjson", library.parts)
         for query in asked:
             query.sketch.shaded = query.group == SCREENSHOT
-        sets[name] = Labelled(library, asked)
+        halves = [query for query in asked if not query.sketch.shaded and name != "free"][::_HALF_DRAWN]
+        sets[name] = Labelled(library, asked + [one._replace(sketch=stranger.first_half(one.sketch)) for one in halves])
     return sets
 
 

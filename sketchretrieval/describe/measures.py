@@ -1,9 +1,9 @@
 """What a view shows that a picture's code blurs or leaves out: its holes, and its size in millimetres."""
 
 import numpy as np
-from scipy import ndimage
 
 from sketchretrieval.describe.descriptor import Array, Descriptor, Record, Subject
+from sketchretrieval.describe.islands import islands
 from sketchretrieval.describe.views import VIEWS, images
 
 MOST_LOOPS = 24
@@ -18,11 +18,9 @@ def loops(lines: np.ndarray) -> np.ndarray:
     They are found as islands of ink, so a loop that a hand left ajar, or a hole that shows its wall, counts once.
     """
     _, height, width = lines.shape
-    labels, count = ndimage.label(lines.reshape(-1, width), np.ones((3, 3)))
-    at = np.flatnonzero(lines)
-    island, (image, y, x) = labels.take(at) - 1, np.unravel_index(at, lines.shape)
-    ink = np.bincount(island, minlength=count)
-    mean_image, cx, cy, xx, yy, xy = (np.bincount(island, v, count) / ink for v in (image, x, y, x * x, y * y, x * y))
+    island, (image, y, x) = islands(lines), np.unravel_index(np.flatnonzero(lines), lines.shape)
+    ink = np.bincount(island)
+    mean_image, cx, cy, xx, yy, xy = (np.bincount(island, v) / ink for v in (image, x, y, x * x, y * y, x * y))
     xx, yy, xy, owner = xx - cx * cx + 1 / 12, yy - cy * cy + 1 / 12, xy - cx * cy, mean_image.astype(int)
     radius = np.sqrt(2 * np.sqrt((xx * yy - xy * xy).clip(1e-6)))
 

@@ -63,7 +63,7 @@ def quick(views: Views, readings: Readings) -> dict[str, np.ndarray]:
         "mirrored": turns[:, None] >= 4,
         "tilted": readings.tilts[:, None] != 0,
         "trimmed": readings.trimmed[:, None],
-        "inner lines": readings.inner[:, None],
+        "inner lines": np.full(1, readings.inner, np.float32),
         "broad": np.maximum(traits[BREADTH], -2),
         "rich": np.maximum(traits[RICHNESS], -1.5),
         "common": traits[COPIES],

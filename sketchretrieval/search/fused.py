@@ -1,11 +1,11 @@
 """The default ranking: every cue, by measured weights, and what this user is likely to want."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from sketchretrieval.describe.network import TURNED
-from sketchretrieval.search import habits, projections, viewpoint, weights
+from sketchretrieval.search import feedback, habits, projections, viewpoint, weights
 from sketchretrieval.search.cues import Views
 from sketchretrieval.search.index import Hits, Index, Ranked
 from sketchretrieval.search.query import Query, Scope
@@ -13,43 +13,36 @@ from sketchretrieval.search.readings import Readings, read
 from sketchretrieval.search.shortlist import CANDIDATES, Shortlist, by_shape, nearest, shortlist
 from sketchretrieval.sketch.frame import TURNS
 
-_LIKE, _UNLIKE = 24.0, 12.0  # Logits for a unit of encoder cosine with the marked view.
-_ALIKE = 0.7  # "Not this" leaves views alone that are less like the marked one.
 _FAVOURITES = 8  # Further candidates.
+_VARIETY = 2.0  # Logits for each e-fold of look-alikes that rank higher.
+_DIFFERENT, _SAME = 0.85, 0.95  # Cosines between two views' codes.
 
 
 def rank(index: Index, query: Query, scope: Scope) -> list[Ranked]:
     """The best shapes. Their order does not depend on how many are asked for."""
     assert query.sketch
-    drawing, among = read(query.sketch), scope.among
-    readings = drawing.readings
-    count = viewpoint.CANDIDATES if query.sketch.shaded else CANDIDATES
+    drawing, among, shaded = read(query.sketch), scope.among, query.sketch.shaded
+    readings, count = drawing.readings, viewpoint.CANDIDATES if shaded else CANDIDATES
     hits = nearest(index, readings, max(scope.top, count), among)
     if not len(hits.shape):
         return []
 
-    def allowed(shapes: Sequence[int]) -> np.ndarray:
-        return (
-            np.array(shapes, np.int64)[np.isin(shapes, index.shapes if among is None else among)]
-            if shapes
-            else hits.shape[:0]
-        )
+    def allowed(shapes: Iterable[int]) -> np.ndarray:
+        own = np.unique(np.fromiter(shapes, np.int64))
+        return own if among is None or not len(own) else np.intersect1d(own, among)
 
     favour = habits.favour(index, scope.history, scope.project)
-    recalled, sureness = habits.recall(index, scope.history, readings)
-    liked, disliked = ([_matched_code(index, one, readings) for one in marked] for marked in (scope.like, scope.unlike))
-    pinned = np.concatenate(
-        [allowed([*recalled, *scope.like]), *(_neighbours(index, readings, code, among) for code in liked)]
-    )
-    candidates = [hits.shape[:count], pinned, *projections.candidates(index, drawing, among)]
-    if favour:
-        candidates.append(nearest(index, readings, _FAVOURITES, np.sort(allowed([*favour]))).shape)
-    shapes = np.unique(np.concatenate(candidates))
+    # A drawing that says more than its looks can look like an earlier one and mean another size.
+    recalled, sureness = habits.recall(index, () if shaded or drawing.unit else scope.history, readings)
+    liked, disliked = (feedback.marked(index, shapes, readings) for shapes in (scope.like, scope.unlike))
+    neighbours = [feedback.neighbours(index, readings, code, among) for code in liked]
+    pinned = np.concatenate([allowed([*recalled, *scope.like]), *neighbours])
+    used = [nearest(index, readings, _FAVOURITES, allowed(favour)).shape] if favour else []
+    further = projections.candidates(index, drawing, among)
+    shapes = np.unique(np.concatenate([hits.shape[:count], pinned, *used, *further]))
     views = Views.of(index, shapes)
-    known = np.array([favour.get(shape, 0.0) for shape in shapes.tolist()], np.float32)[
-        np.searchsorted(shapes, views.shapes)
-    ]
-    if query.sketch.shaded:
+    known = np.array([favour.get(shape, 0) for shape in shapes.tolist()], np.float32)[np.cumsum(views.rows == 0) - 1]
+    if shaded:
         poses = viewpoint.redrawn(index, views, readings, query.sketch, known, pinned)
         logits = weights.weigh(poses.cues, weights.REDRAWN) + poses.known
     else:
@@ -57,13 +50,18 @@ def rank(index: Index, query: Query, scope: Scope) -> list[Ranked]:
         logits = weights.weigh(poses.cues, weights.DEFAULT) + poses.known
         logits += projections.explained(index, poses, logits, drawing)
 
-    best, logits = by_shape(poses.shapes, logits + _feedback(poses, liked, disliked))
+    best, logits = by_shape(poses.shapes, logits + feedback.logits(poses.codes, liked, disliked))
     _lift(logits, np.isin(poses.shapes[best], recalled), sureness)
     _lift(logits, np.isin(poses.shapes[best], scope.like), 1.0)
-    order = np.argsort(-logits, kind="stable")
+    close = (weights.score(logits) >= weights.CLOSE).tolist()
+    if not shaded and not liked:
+        logits -= _repeats(poses, best, logits)
+    scores = weights.score(logits).tolist()
     ranked = [
-        Ranked(int(poses.shapes[i]), score, readings.pose(poses.rows[i], poses.readings[i]), score >= weights.CLOSE)
-        for i, score in zip(best[order], weights.score(logits[order]).tolist(), strict=True)
+        Ranked(
+            int(poses.shapes[best[i]]), scores[i], readings.pose(poses.rows[best[i]], poses.readings[best[i]]), close[i]
+        )
+        for i in np.argsort(-logits, kind="stable")
     ]
     if scope.top > len(ranked):
         rest = Hits(*(column[~np.isin(hits.shape, poses.shapes)] for column in hits))
@@ -91,21 +89,9 @@ def _lift(logits: np.ndarray, chosen: np.ndarray, share: float) -> None:
     logits[chosen] += share * np.maximum(logits[~chosen].max(initial=-np.inf) + 1 - logits[chosen], 0)
 
 
-def _matched_code(index: Index, shape: int, readings: Readings) -> np.ndarray:
-    """The code of the shape's view that is most like the sketch, turned to lie as the sketch does."""
-    codes = Views.of(index, np.array([shape])).codes[:, TURNED].reshape(-1, TURNED.shape[1])
-    return codes[(codes @ readings.codes[::TURNS].T).max(axis=1).argmax()]
-
-
-def _neighbours(index: Index, readings: Readings, code: np.ndarray, among: np.ndarray | None) -> np.ndarray:
-    return nearest(index, readings._replace(codes=code[TURNED], maps=readings.maps[:TURNS]), 12, among, 1.0).shape
-
-
-def _feedback(poses: Shortlist, liked: list[np.ndarray], disliked: list[np.ndarray]) -> np.ndarray:
-    """What "more like this" and "not this" add to each pose's logit."""
-    added = np.zeros(len(poses.shapes))
-    for code in liked:
-        added += _LIKE * ((poses.codes @ code[TURNED].T).max(axis=1) - _ALIKE) / len(liked)
-    for code in disliked:
-        added -= _UNLIKE * np.maximum((poses.codes @ code[TURNED].T).max(axis=1) - _ALIKE, 0)
-    return added
+def _repeats(poses: Shortlist, best: np.ndarray, logits: np.ndarray) -> np.ndarray:
+    """What each shape loses for looking like better ones, while the drawing is unfinished and no part stands out."""
+    codes = np.take_along_axis(poses.codes[best], np.argsort(TURNED)[poses.readings[best] % TURNS], axis=1)
+    same = ((codes @ codes.T - _DIFFERENT) / (_SAME - _DIFFERENT)).clip(0, 1)
+    doubt = 1 - 1 / np.exp(logits - logits.max()).sum()
+    return _VARIETY * doubt * weights.unfinished(poses.cues) * np.log1p((same * (logits > logits[:, None])).sum(axis=1))

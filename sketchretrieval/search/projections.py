@@ -73,9 +73,8 @@ def explained(index: Index, poses: Shortlist, logits: np.ndarray, drawing: Drawi
         quick = cues.quick(views, view)
         likely = weights.weigh({name: quick[name] for name in ("encoder", "orientation")}, weights.QUICK) + known
         tried = compared(index, views, view, quick, known, leaders(likely, views.shapes, 1))
+        _, totals = by_shape(tried.shapes, weights.weigh(tried.cues, _FITTING) + tried.known)
         # A view that the part does not explain may be a section or a note, so it counts for nothing and not against.
-        found += np.logaddexp(
-            0, by_shape(tried.shapes, weights.weigh(tried.cues, _FITTING) + tried.known)[1] - weights.EVEN
-        )
+        found += np.logaddexp(0, totals - weights.EVEN)
     gains[main] = found @ (poses.shapes[anchors, None] == poses.shapes[main])
     return gains

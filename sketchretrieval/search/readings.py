@@ -12,7 +12,7 @@ from sketchretrieval.describe.network import TURNED
 from sketchretrieval.parts import Pose
 from sketchretrieval.search.align import soften
 from sketchretrieval.sketch.clean import main_tilt
-from sketchretrieval.sketch.figures import figures
+from sketchretrieval.sketch.figures import GAP, boxes, figures
 from sketchretrieval.sketch.frame import TURNS, frame_points, tilt_matrix, turn_matrix
 from sketchretrieval.sketch.sketch import Sketch
 
@@ -36,7 +36,7 @@ class Readings(NamedTuple):
     sides: np.ndarray  # Width and height, in the sketch's unit.
     tilts: np.ndarray
     trimmed: np.ndarray  # Whether strokes that stand apart were left out.
-    inner: np.ndarray  # The share of the ink that lies inside the outline.
+    inner: float  # The share of the main figure's ink that lies inside the outline.
     images: np.ndarray  # Only of the rows that are not turned.
 
     def pose(self, row: int, reading: int) -> Pose:
@@ -54,7 +54,7 @@ class Drawing(NamedTuple):
 
 def read(sketch: Sketch) -> Drawing:
     strokes = sketch.strokes
-    main, *rest = figures(strokes)
+    main, *rest = figures(strokes) if _has_gap(strokes) else [strokes]
     others, depth = _further_views(main, rest, sketch.unit is not None)
     tilts: Sequence[float] = (0.0, _TILT, -_TILT)
     if sketch.shaded:
@@ -66,6 +66,12 @@ def read(sketch: Sketch) -> Drawing:
     if not sketch.shaded and abs(tilt := main_tilt(main)) > (0.01 if sketch.unit else 1.5 * _TILT):
         ways.append((main if others else strokes, tilt))
     return Drawing(_read(ways, len(strokes)), [_read([(view, 0.0)], len(view)) for view in others], depth, sketch.unit)
+
+
+def _has_gap(strokes: Strokes) -> bool:
+    """Whether a blank band runs across or down the drawing. Most have none, and need not be taken apart."""
+    low, high = (np.sort(corners, axis=0) for corners in boxes(strokes))
+    return bool((low[1:] - high[:-1] > GAP * (high[-1] - low[0]).max()).any())
 
 
 def _further_views(main: Strokes, rest: Sequence[Strokes], ruled: bool) -> tuple[list[Strokes], float | None]:
@@ -88,7 +94,7 @@ def _read(ways: Sequence[tuple[Strokes, float]], whole: int) -> Readings:
     lines = [(np.concatenate(kept) @ tilt_matrix(tilt).T, np.cumsum([*map(len, kept)])) for kept, tilt in ways]
     images, count = np.array([frame_points(*line) for line in lines]), TURNS * len(ways)
     grey, found = canvases(images), loops(images).repeat(TURNS, axis=0)
-    fields = orientation.fields(grey)
+    fields, trimmed = orientation.fields(grey), np.array([len(kept) < whole for kept, _ in ways])
     found[..., :2] = found[..., :2] @ np.tile(_TURNS.swapaxes(1, 2), (len(ways), 1, 1))
     return Readings(
         codes=encoder.encode(grey)[:, TURNED].reshape(count, -1),
@@ -97,17 +103,17 @@ def _read(ways: Sequence[tuple[Strokes, float]], whole: int) -> Readings:
         loops=found,
         sides=np.concatenate([abs(_TURNS) @ np.ptp(points, axis=0) for points, _ in lines]),
         tilts=np.repeat([tilt for _, tilt in ways], TURNS),
-        trimmed=np.repeat([len(kept) < whole for kept, _ in ways], TURNS),
-        inner=_inner(grey).repeat(TURNS),
+        trimmed=trimmed.repeat(TURNS),
+        inner=_inner(grey[trimmed.argmax()]),
         images=images,
     )
 
 
-def _inner(grey: np.ndarray) -> np.ndarray:
-    """The share of each canvas's ink that has another line on all four sides of it."""
-    inked, places = grey > 0.25, np.arange(grey.shape[1])
+def _inner(grey: np.ndarray) -> float:
+    """The share of a canvas's ink that has another line on all four sides of it."""
+    inked, places = grey > 0.25, np.arange(len(grey))
     inside = np.ones_like(inked)
-    for axis, place in enumerate((places[:, None], places), 1):
+    for axis, place in enumerate((places[:, None], places)):
         before, after = (lines.argmax(axis=axis, keepdims=True) for lines in (inked, np.flip(inked, axis)))
         inside &= (place >= before + _LINE) & (place < len(places) - after - _LINE)
-    return (grey * inside).sum(axis=(1, 2)) / grey.sum(axis=(1, 2))
+    return float(grey[inside].sum() / grey.sum())

@@ -5,9 +5,11 @@ import pytest
 import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from sketchretrieval.describe import encoder, orientation
 from sketchretrieval.describe.canvas import canvases
+from sketchretrieval.describe.islands import islands
 from sketchretrieval.describe.measures import loops, shared_loops
 from sketchretrieval.describe.network import TURNED
 from sketchretrieval.methods.record import describe
@@ -71,6 +73,13 @@ def test_holes_are_counted_also_when_drawn_ajar(count):
     found = loops(frame([np.column_stack([ring.real, ring.imag]) for ring in rings])[None])
     assert np.ravel(shared_loops(found, found)) == pytest.approx([count, 0, 0], abs=1e-4)
     assert np.ravel(shared_loops(found, 0 * found)) == pytest.approx([0, count, 0])
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.4, 1])
+def test_islands_are_those_of_scipy(share):
+    lines = np.pad(np.random.default_rng(0).random((3, 40, 50)) < share, ((0, 0), (1, 1), (1, 1)))
+    labels, _ = ndimage.label(lines.reshape(-1, 52), np.ones((3, 3)))
+    assert islands(lines).tolist() == (labels[labels > 0] - 1).tolist()
 
 
 def test_fitting_recovers_the_weights_that_made_the_choices():

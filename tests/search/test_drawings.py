@@ -172,3 +172,21 @@ def test_often_and_lately_count(library):
     history += [replace(library.choice(None, one), time=time.time() - 3e7) for one in [once, *[often] * 5]]
     favour = habits.favour(library.index, [*history, library.choice(None, lately)])
     assert favour[often.shape] > favour[lately.shape] > favour[once.shape] > favour[undated.shape] > 0
+
+
+def test_the_part_once_chosen_for_a_hexagon_yields_to_a_hexagon_of_another_size(library):
+    small, large = (Sketch([ring(0, 0, flats / 3**0.5, 6)], 1) for flats in (7, 17))
+    library.learn(small, part(library, "nut7"), "ann")
+    assert names(library.search(large, user="ann"))[0] == "nut17"
+
+
+def test_look_alikes_give_way_while_a_drawing_is_unfinished(library, monkeypatch):
+    def scores(strokes):
+        matches = library.search(by_hand(strokes), 100)
+        return np.array([match.score for match in matches if match.part.path.stem.startswith("flange")])
+
+    arc = [ring(0, 0, 30, 48)[:36]]
+    varied, finished = scores(arc), scores(FLANGES[6])
+    monkeypatch.setattr(fused, "_VARIETY", 0)
+    assert varied[0] == pytest.approx(scores(arc)[0], rel=0.01) and varied[-1] < 0.9 * scores(arc)[-1]
+    assert finished == pytest.approx(scores(FLANGES[6]), rel=0.01)

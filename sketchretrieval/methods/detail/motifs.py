@@ -6,8 +6,8 @@ They are the islands of ink in a straight-on view, so a mesh has them too.
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import ndimage
 
+from sketchretrieval.describe.islands import islands
 from sketchretrieval.describe.orientation import CELL, fields
 from sketchretrieval.methods.detail import descriptor
 from sketchretrieval.sketch.frame import fit, tilt_matrix
@@ -15,7 +15,7 @@ from sketchretrieval.sketch.frame import fit, tilt_matrix
 SIZE = 64  # Of a motif's picture, and of a detail sketch's: about what a feature measures on a view.
 WHOLE = np.array([[0.5, 0.5, 1]], np.float32) * SIZE / CELL  # The window that holds such a picture.
 _MOST = 10  # Of one view.
-_LEAST_INK = 6
+_LEAST_INK, _MOST_FIGURES = 6, 200
 _EQUAL = 0.12  # Islands whose spreads differ by less, in proportion, are one pattern.
 
 
@@ -49,38 +49,35 @@ def picture(points: np.ndarray, tilt: float) -> np.ndarray:
 
 def motifs(image: np.ndarray) -> list[tuple[np.ndarray, float]]:
     """The (n, 2) pixels of each, and the angle by which it is turned."""
-    labels, count = ndimage.label(image, np.ones((3, 3)))
-    y, x = np.nonzero(image)
-    owners, points = labels[y, x], np.column_stack([x, y])
-    islands = np.split(points[np.argsort(owners, kind="stable")], np.cumsum(np.bincount(owners))[1:-1])[1:count]
-    return list(_grouped([island for island in islands if len(island) >= _LEAST_INK][:200]))[:_MOST]
+    owners, points = islands(image), np.argwhere(image)[:, ::-1]
+    _outline, *inner = np.split(points[np.argsort(owners, kind="stable")], np.cumsum(np.bincount(owners))[:-1])
+    return list(_grouped([figure for figure in inner if len(figure) >= _LEAST_INK][:_MOST_FIGURES]))[:_MOST]
 
 
-def _grouped(islands: list[np.ndarray]) -> Iterator[tuple[np.ndarray, float]]:
-    """The first island, which is the outline, is not among `islands`."""
-    if not islands:
+def _grouped(figures: list[np.ndarray]) -> Iterator[tuple[np.ndarray, float]]:
+    if not figures:
         return
-    centres = np.array([island.mean(axis=0) for island in islands])
+    centres = np.array([figure.mean(axis=0) for figure in figures])
     moments = np.array(
-        [(one - centre).T @ (one - centre) / len(one) for one, centre in zip(islands, centres, strict=True)]
+        [(one - centre).T @ (one - centre) / len(one) for one, centre in zip(figures, centres, strict=True)]
     )
-    spreads, left = np.sqrt(np.linalg.eigvalsh(moments) + 1), np.ones(len(islands), bool)
+    spreads, left = np.sqrt(np.linalg.eigvalsh(moments) + 1), np.ones(len(figures), bool)
     for first in np.argsort(-spreads[:, 1], kind="stable"):
         if not left[first]:
             continue
         group = np.flatnonzero(left & (abs(np.log(spreads / spreads[first])).max(axis=1) < _EQUAL))
         left[group] = False
-        if len(islands[first]) > 4 * _LEAST_INK and np.linalg.norm(islands[first] - centres[first], axis=1).std() > 0.6:
-            yield islands[first], 0.0  # A plain round hole is in nearly every part.
+        if len(figures[first]) > 4 * _LEAST_INK and np.linalg.norm(figures[first] - centres[first], axis=1).std() > 0.6:
+            yield figures[first], 0.0  # A plain round hole is in nearly every part.
         if len(group) < 2 or np.ptp(centres[group], axis=0).max() < spreads[first, 1]:
             continue
         pattern, radii = (
-            np.concatenate([islands[i] for i in group]),
+            np.concatenate([figures[i] for i in group]),
             np.hypot(*(centres[group] - centres[group].mean(axis=0)).T),
         )
         yield pattern, 0.0
         if len(group) > 2 and radii.std() < 0.08 * radii.mean():  # A bolt circle, which may be drawn at another phase.
             yield pattern, np.pi / len(group)
-            within = [one for one in islands if np.hypot(*(one - centres[group].mean(axis=0)).T).max() < radii.min()]
+            within = [one for one in figures if np.hypot(*(one - centres[group].mean(axis=0)).T).max() < radii.min()]
             if within:
                 yield np.concatenate([pattern, max(within, key=len)]), 0.0
