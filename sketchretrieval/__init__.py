@@ -18,6 +18,7 @@ _HOMES = {
     "Site": "geometry.site",
     "Sketch": "sketch.sketch",
     "dimensions": "cad.rebuild.editable",
+    "duplicates": "library.duplicates",
     "fill": "cad.insert.fill",
     "replace": "cad.insert.replace",
     "reuse": "cad.reuse.reuse",
@@ -36,6 +37,7 @@ __all__ = [
     "Site",
     "Sketch",
     "dimensions",
+    "duplicates",
     "fill",
     "insert",
     "replace",
@@ -52,6 +54,7 @@ if TYPE_CHECKING:
     from sketchretrieval.errors import InputError
     from sketchretrieval.geometry.feature import Feature
     from sketchretrieval.geometry.site import Site
+    from sketchretrieval.library.duplicates import duplicates
     from sketchretrieval.library.library import Library, search_all
     from sketchretrieval.parts import Match, Mesh, Part
     from sketchretrieval.search.filters import Filters

@@ -127,6 +127,9 @@ def _parser() -> argparse.ArgumentParser:
         "--report", metavar="FILE.html", type=Path, help="also write a page with curves and the worst queries"
     )
 
+    sub = command("duplicates", _duplicates, "json")
+    sub.add_argument("--report", metavar="FILE.html", type=Path, help="also write a page with pictures")
+
     sub = command("export", _export)
     sub.add_argument("destination", metavar="DIR", nargs="?", help="default: FOLDER/.sketchretrieval, found by itself")
     command("status", _status, "json")
@@ -264,6 +267,13 @@ def _evaluate(library: "Library", options: argparse.Namespace) -> None:
     if options.report:
         report.write(result, library, options.report)
     print(json.dumps(result.to_json()) if options.json else result.table())
+
+
+def _duplicates(library: "Library", options: argparse.Namespace) -> None:
+    """list the copies and near twins, with what differs and where each is used"""
+    from sketchretrieval.cli import duplicates
+
+    print(_on_index(library, lambda: duplicates.run(library, options.json, options.report, _plain)))
 
 
 def _export(library: "Library", options: argparse.Namespace) -> None:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import cycle
 from os import PathLike
@@ -34,12 +34,10 @@ svg text { font-size: 13px; }
 
 
 def write(result: Result, library: Library, path: str | PathLike[str]) -> None:
-    """Write the page. It has no script and loads nothing."""
-    title = escape(f"Sketch Retrieval on {library.folder.name}")
+    """Write the page of an evaluation."""
     page = [
-        f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>',
-        f"<h1>{title}</h1><p>{escape(result.caption())}</p>",
-        _table(result.rows()),
+        f"<p>{escape(result.caption())}</p>",
+        table(result.rows()),
         "<h2>Precision and recall</h2>",
         _curves(result.runs),
         _groups(result.runs),
@@ -47,13 +45,24 @@ def write(result: Result, library: Library, path: str | PathLike[str]) -> None:
     for method, run in result.runs.items():
         page.append(f"<h2>The worst queries of {escape(method)}</h2>")
         page += [_query(library, outcome) for outcome in _worst(run)] or ["<p>Every query found its part first.</p>"]
+    write_page(path, f"Sketch Retrieval on {library.folder.name}", page)
+
+
+def write_page(path: str | PathLike[str], title: str, body: Iterable[str]) -> None:
+    """Write a page that has no script and loads nothing. `title` is text, and `body` is lines of HTML."""
+    title = escape(title)
+    head = f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
     try:
-        Path(path).write_text("\n".join([*page, "</html>\n"]), encoding="utf-8", errors="backslashreplace")
+        Path(path).write_text(
+            "\n".join([head, f"<h1>{title}</h1>", *body, "</html>\n"]), encoding="utf-8", errors="backslashreplace"
+        )
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}") from error
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
+def table(rows: Sequence[Sequence[str]]) -> str:
+    """Rows of text as HTML, the first as headings."""
+
     def line(row: Sequence[str], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) + "</tr>"
 
@@ -63,7 +72,7 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
 def _groups(runs: dict[str, Run]) -> str:
     columns = [run.to_json()["groups"] for run in runs.values()]
     rows = [[name, *(f"{c[name]['top1']:.0%} / {c[name]['top5']:.0%}" for c in columns)] for name in columns[0]]
-    return "<h2>Top-1 / top-5 by drawer or class</h2>" + _table([["", *runs], *rows]) if rows else ""
+    return "<h2>Top-1 / top-5 by drawer or class</h2>" + table([["", *runs], *rows]) if rows else ""
 
 
 def _curves(runs: dict[str, Run]) -> str:
@@ -94,19 +103,20 @@ def _worst(run: Run) -> list[Outcome]:
 
 def _query(library: Library, outcome: Outcome) -> str:
     def tile(part: Part, pose: Pose, caption: str, style: str = "") -> str:
-        return _figure(library.thumbnail(part, pose, TILE), caption, style)
+        return figure(library.thumbnail(part, pose, TILE), caption, style)
 
     query, wanted = outcome.query, outcome.query.wanted[0]
     found = f"found at rank {outcome.ranks[0]}" if len(outcome.ranks) else "not found"
     figures = [
-        _figure(~frame(query.sketch.strokes, TILE), query.name),
+        figure(~frame(query.sketch.strokes, TILE), query.name),
         tile(wanted, resting_pose(library.arrays(wanted)), f"Wanted, {found}: {query.label}", "wanted"),
         *(tile(m.part, m.pose, f"{place}. {m.part.file}") for place, m in enumerate(outcome.leaders, 1)),
     ]
     return f'<div class="query">{"".join(figures)}</div>'
 
 
-def _figure(pixels: np.ndarray, caption: str, style: str = "") -> str:
+def figure(pixels: np.ndarray, caption: str, style: str = "") -> str:
+    """A picture with its caption, as HTML that holds it."""
     png = io.BytesIO()
     Image.fromarray(pixels).save(png, "PNG")
     image = f'<img alt="" src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}">'

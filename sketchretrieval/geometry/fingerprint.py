@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from sketchretrieval.geometry import triangles
-from sketchretrieval.geometry.sameness import RIGHT_ANGLES
 from sketchretrieval.geometry.surface import Surface
+from sketchretrieval.geometry.turning import RIGHT_ANGLES
 from sketchretrieval.parts import Facts, Mesh, Patches
 
 CELLS = 10

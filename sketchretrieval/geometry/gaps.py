@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from sketchretrieval.geometry.surface import REACH, Samples, Surface, above
+from sketchretrieval.geometry.surface import FACING, REACH, Samples, Surface, above
 
 SIGHT = 0.01  # Of the diagonal: how far a point looks for the surface while it is being laid on it.
-FACING = 0.6  # The cosine of the angle past which two normals belong to different faces.
+FACET = 0.75  # The least cosine between a facet and its patch. A chamfer is no facet.
 
 
 class Move(NamedTuple):
@@ -30,6 +30,8 @@ class _Pairs(NamedTuple):
     """Points, each with a triangle near it."""
 
     point: np.ndarray
+    is_exact: np.ndarray  # Whether the triangle has a patch.
+    sag: np.ndarray
     height: np.ndarray  # Signed, above the triangle's patch or else its plane.
     normal: np.ndarray
     beside: np.ndarray  # How far the point is from lying over the triangle.
@@ -42,9 +44,12 @@ def excesses(samples: Samples, surface: Surface, margin: float) -> np.ndarray:
     pairs = _pairs(samples.points, surface, samples.slack + margin)
     # The wall of a pocket is no facet of the face around it, however shallow it is.
     cosines = abs(np.einsum("ij,ij->i", pairs.normal, samples.normals[pairs.point]))
-    facing = (cosines > FACING) | ~samples.normals.any(axis=1)[pairs.point]
+    is_facet = (
+        (samples.slack[pairs.point] > 0) & (surface.versus == "mesh") & pairs.is_exact
+    )  # A mesh's vertices have no slack.
+    facing = (cosines > np.where(is_facet, FACET, FACING / 2)) | ~samples.normals.any(axis=1)[pairs.point]
     found = np.full(len(samples.points), np.inf)
-    np.minimum.at(found, pairs.point[facing], pairs.excess[facing])
+    np.minimum.at(found, pairs.point[facing], (pairs.excess - pairs.sag * is_facet)[facing])
     return found - samples.slack
 
 
@@ -80,9 +85,10 @@ def _pairs(points: np.ndarray, surface: Surface, margin: np.ndarray | float) -> 
     point, triangle = surface.tree.near(points, margin)
     planes = surface.planes.take(triangle, axis=0)
     inside = np.einsum("pij,pj->ip", planes, np.c_[points, np.ones(len(points))].take(point, axis=0))
-    rows, bulges = surface.patches.rows[triangle], surface.bulges[triangle] * (not surface.is_literal)
+    rows, faceted = surface.patches.rows[triangle], surface.versus != "equal mesh"
+    bulges, rims = surface.bulges[triangle] * faceted, surface.rims[triangle] * faceted
     # A patch goes on past its triangles, to its curved edges. Of a sheet only the facets tell where those are.
-    reach = np.where((rows >= 0) & surface.is_solid, np.maximum(REACH * surface.diagonal, bulges), bulges)
+    reach = np.maximum(rims, (rows >= 0) * surface.is_solid * REACH * surface.diagonal)
     beside = -inside[:3].min(axis=0)
     close = np.maximum(beside, abs(inside[3])) <= reach + np.broadcast_to(margin, len(points))[point]
     point, triangle, rows, reach, beside, inside = (
@@ -90,9 +96,10 @@ def _pairs(points: np.ndarray, surface: Surface, margin: np.ndarray | float) -> 
     )
     # A mesh's vertices lie on the true surface, which can leave it only between them.
     shares = np.clip(inside[:3] / surface.heights[triangle].T, 0, 1)
-    allowed = bulges[close] * np.clip(3 - 3 * ((shares / shares.sum(axis=0)) ** 2).sum(axis=0), 0, 1)
+    between = np.clip(3 - 3 * ((shares / shares.sum(axis=0)) ** 2).sum(axis=0), 0, 1)
+    allowed = bulges[close] * between
     height, normal, exact = inside[3], surface.normals[triangle], rows >= 0
     height[exact], normal[exact] = above(surface.patches.table[rows[exact]], points[point[exact]])
     allowed[exact] = surface.flaws[triangle[exact]]
-    excess = np.maximum(abs(height) - allowed, beside - np.where(exact, reach, allowed))
-    return _Pairs(point, height, normal, beside, allowed, excess)
+    excess = np.maximum(abs(height) - allowed, beside - reach * np.where(exact, 1, between))
+    return _Pairs(point, exact, surface.sags[triangle], height, normal, beside, allowed, excess)

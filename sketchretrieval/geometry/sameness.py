@@ -8,29 +8,23 @@ rotations are tried in turn, and the points that miss under one choose the next.
 import hashlib
 from dataclasses import replace
 from functools import cached_property
-from itertools import permutations, product
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from sketchretrieval.geometry import triangles
+from sketchretrieval.geometry import triangles, turning
 from sketchretrieval.geometry.gaps import SIGHT, Move, excesses, refined
 from sketchretrieval.geometry.surface import Samples, Surface
 from sketchretrieval.parts import Mesh
 
 SPREAD = 0.04  # Of the longest radius of gyration: the most by which the coarsest mesh changes any of the three.
-FINER = 1.25  # Two meshes are taken for different tessellations only if one has this many times the triangles.
+FINER = 1.4  # Two meshes are taken for different tessellations only if one's facets bulge this much more.
 ATTEMPTS = 10
 _PROBES = 60
 _SHORTLIST = 8
 _BATCH = 1024
 _WITNESSES = 12
-
-_SIGNED = np.array(
-    [np.eye(3)[list(axes)] * flips for axes in permutations(range(3)) for flips in product((1, -1), repeat=3)]
-)
-RIGHT_ANGLES = _SIGNED[np.linalg.det(_SIGNED) > 0]
 
 
 def same(a: Surface, b: Surface) -> bool:
@@ -97,9 +91,13 @@ class _Comparison:
     """The surface that is known less exactly is laid on the other."""
 
     def __init__(self, a: Surface, b: Surface, within: float = 0.0) -> None:
-        fewer, more = sorted(len(one.areas) for one in (a, b))
-        if not (a.is_solid or b.is_solid) and more < FINER * fewer:  # Their facets are then no excuse for a difference.
-            a, b = replace(a, is_literal=True), replace(b, is_literal=True)
+        finer, coarser = sorted(one.bulges.max() for one in (a, b))
+        if (
+            not (a.is_solid or b.is_solid) and coarser <= FINER * finer
+        ):  # Their facets are then no excuse for a difference.
+            a, b = replace(a, versus="equal mesh"), replace(b, versus="equal mesh")
+        elif bool(len(a.patches.table)) != bool(len(b.patches.table)):
+            a, b = (replace(one, versus="mesh") if len(one.patches.table) else one for one in (a, b))
         self.moving, self.fixed = sorted((a, b), key=lambda one: (one.areas @ (one.patches.rows >= 0), len(one.areas)))
         self.precision = a.precision + b.precision + within
         self.in_place = Move(np.eye(3), self.moving.centre - self.fixed.centre)
@@ -110,7 +108,7 @@ class _Comparison:
         if np.linalg.norm(self.in_place.shift) < SIGHT * fixed.diagonal and self.misfit(self.in_place) is None:
             return True
         witnesses = [moving.corners.reshape(-1, 3)[self._probes[::4]]]
-        turns = np.r_[RIGHT_ANGLES, fixed.moments.axes.T @ RIGHT_ANGLES @ moving.moments.axes]
+        turns = turning.plain(moving, fixed)
         tried = []
         for attempt in range(ATTEMPTS):
             turn = self._likeliest(turns, witnesses)
@@ -123,9 +121,9 @@ class _Comparison:
             witnesses.append(moving.mesh.vertices[np.unique(self._nearest(misfit.points))])
             # Turns that are nearly this one would settle as it did.
             tried.append((turn, SIGHT * (4 if misfit.size < SIGHT * fixed.diagonal else 1)))
-            turns = np.r_[turns, _swept(moving, fixed, witnesses[-1])]
+            turns = np.r_[turns, turning.swept(moving, fixed, witnesses[-1])]
             for old, angle in tried:
-                turns = _apart(turns, old, angle)
+                turns = turning.apart(turns, old, angle)
         return False
 
     def misfit(self, move: Move) -> _Misfit | None:
@@ -157,7 +155,7 @@ class _Comparison:
         rough = sum(self._vertices.query(group @ turns.transpose(0, 2, 1))[0].mean(axis=1) for group in groups)
         rest, turns = turns[np.argsort(rough, kind="stable")], turns[:0]
         while len(rest) and len(turns) < _SHORTLIST:
-            rest, turns = _apart(rest, rest[0], SIGHT), np.r_[turns, rest[:1]]
+            rest, turns = turning.apart(rest, rest[0], SIGHT), np.r_[turns, rest[:1]]
         gaps = self._gaps((np.concatenate(groups) @ turns.transpose(0, 2, 1)).reshape(-1, 3), self.fixed)
         gaps = gaps.reshape(len(turns), sum(map(len, groups))).clip(0).mean(axis=1)
         return turns[gaps.argmin()] if np.isfinite(gaps).any() else None
@@ -177,9 +175,7 @@ class _Comparison:
         return scipy.spatial.distance.cdist(points, self.moving.mesh.vertices).argmin(axis=1)
 
     def _gaps(self, points: np.ndarray, surface: Surface) -> np.ndarray:
-        return excesses(
-            Samples(points, np.zeros(len(points)), np.zeros_like(points)), surface, SIGHT * surface.diagonal
-        )
+        return excesses(Samples.at(points), surface, SIGHT * surface.diagonal)
 
     def _worst(self, samples: Samples, surface: Surface) -> tuple[np.ndarray, float] | None:
         """The samples furthest off `surface`, and how far, from the first batch that has any."""
@@ -197,50 +193,5 @@ class _Comparison:
         return None
 
 
-def _apart(turns: np.ndarray, turn: np.ndarray, angle: float) -> np.ndarray:
-    """Those of `turns` that differ from `turn` by more than a small `angle`."""
-    return turns[np.einsum("aij,ij->a", turns, turn) < 3 - angle**2]
-
-
 def _some(values: np.ndarray, most: int) -> np.ndarray:
     return values[:: 1 + len(values) // most]
-
-
-def _swept(moving: Surface, fixed: Surface, anchors: np.ndarray) -> np.ndarray:
-    """The rotations that match an axis of each surface, and then take an anchor to a vertex that lies as it does."""
-    turns = []
-    for ours, theirs in _axes(moving, fixed):
-        start, end = _frame(ours), _frame(theirs)
-        (x, y, z), (u, v, w) = start @ anchors.T, end @ fixed.mesh.vertices.T
-        nearest = scipy.spatial.KDTree(np.c_[np.hypot(u, v), w]).query(np.c_[np.hypot(x, y), z], min(len(u), 12))[1]
-        angles = (np.arctan2(v, u)[nearest] - np.arctan2(y, x)[:, None]).ravel() % (2 * np.pi)
-        angles = angles[np.sort(np.unique(np.rint(angles / SIGHT), return_index=True)[1])]
-        turns.append(
-            end.T @ scipy.spatial.transform.Rotation.from_rotvec(np.outer(angles, [0, 0, 1])).as_matrix() @ start
-        )
-    return np.concatenate(turns)
-
-
-def _axes(moving: Surface, fixed: Surface) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The principal axis that stands out most; and where none does, as in a cube, the normals of the largest faces."""
-    gaps = -np.diff(moving.moments.spread)
-    odd = 2 * int(gaps[1] > gaps[0])
-    axes = [(moving.moments.axes[odd], sign * fixed.moments.axes[odd]) for sign in (1, -1)]
-    if gaps.max() < SPREAD * moving.moments.spread[0]:
-        axes += product(_main_normals(moving)[:1], _main_normals(fixed)[:6])
-    return axes
-
-
-def _main_normals(surface: Surface) -> np.ndarray:
-    groups = triangles.distinct_rows(np.rint(surface.normals * 200 + 0.1))[1]
-    sums = np.stack([np.bincount(groups, surface.areas * column) for column in surface.normals.T], axis=1)
-    sizes = np.linalg.norm(sums, axis=1)
-    order = np.argsort(-sizes)[: np.count_nonzero(sizes)]
-    return sums[order] / sizes[order, None]
-
-
-def _frame(axis: np.ndarray) -> np.ndarray:
-    """A rotation that takes `axis` to Z."""
-    across = np.cross(axis, np.eye(3)[abs(axis).argmin()])
-    across /= np.linalg.norm(across)
-    return np.array([across, np.cross(axis, across), axis])

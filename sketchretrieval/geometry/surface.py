@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import scipy
@@ -22,6 +22,7 @@ from sketchretrieval.parts import Mesh, Patches
 SMOOTH = np.radians(
     40
 )  # Triangles that meet at a smaller angle may be facets of one curved face. An octagon's are not.
+FACING = 0.6  # The cosine of the angle past which two normals belong to different faces.
 FLAT = 1e-3  # Radians.
 BULGE = 0.5  # An arc leaves its chord by an eighth of its width times its angle; uneven facets need a margin.
 COARSEST = 0.03  # The most that a facet may leave its surface, of the diagonal.
@@ -35,6 +36,11 @@ class Samples(NamedTuple):
     points: np.ndarray
     slack: np.ndarray
     normals: np.ndarray
+
+    @classmethod
+    def at(cls, points: np.ndarray) -> "Samples":
+        """Exact points, with no normals."""
+        return cls(points, np.zeros(len(points)), np.zeros_like(points))
 
 
 class Moments(NamedTuple):
@@ -53,7 +59,9 @@ class Surface:
     centre: np.ndarray
     precision: float  # Millimetres by which rounding may have moved a point.
     is_solid: bool
-    is_literal: bool = False  # Whether other surfaces must lie on the triangles themselves.
+    # What it is compared with. A mesh as fine as this one must lie on the very triangles, and a mesh of this solid may
+    # have facets that are as bad as those that the kernel gave the solid.
+    versus: Literal["any", "equal mesh", "mesh"] = "any"
 
     @classmethod
     def of(cls, mesh: Mesh, patches: Patches | None = None, is_solid: bool = False) -> "Surface":
@@ -145,12 +153,22 @@ class Surface:
         return bulges
 
     @cached_property
+    def rims(self) -> np.ndarray:
+        """How far a curved edge may take each triangle's face past it: the greatest bulge that it touches."""
+        return self._at_vertices(self.bulges)[self.mesh.faces].max(axis=1)
+
+    @cached_property
     def flaws(self) -> np.ndarray:
         """For each triangle, how far the edges of its face stray from its patch, as those of imported solids do."""
-        flaws, exact = np.zeros(len(self.patches.table) + 1), np.flatnonzero(self.patches.rows >= 0)
-        rows = np.repeat(self.patches.rows[exact], 3)
-        np.maximum.at(flaws, rows, abs(above(self.patches.table[rows], self.corners[exact].reshape(-1, 3))[0]))
-        return flaws[self.patches.rows]
+        return self._off_patches(self.corners)
+
+    @cached_property
+    def sags(self) -> np.ndarray:
+        """For each triangle, how far a mesh's facets may leave its patch, going by the worst of the solid's own."""
+        if self.versus != "mesh":
+            return np.zeros(len(self.areas))
+        middles = (self.corners + np.roll(self.corners, 1, axis=1)) / 2
+        return np.minimum(1.5 * self._off_patches(middles), REACH * self.diagonal)
 
     @cached_property
     def samples(self) -> Samples:
@@ -162,10 +180,10 @@ class Surface:
         normals = self.normals * (joints + (self.bulges < self.precision) >= 2)[:, None]
         height, normals[exact] = above(self.patches.table[self.patches.rows[exact]], middles[exact])
         middles[exact] -= height[:, None] * normals[exact]
-        around = self._at_vertices(self.bulges)[self.mesh.faces].max(axis=1)
-        between = np.where(exact, self.flaws, np.where(normals.any(axis=1), self.bulges, around))
+        normals[abs(np.einsum("ij,ij->i", normals, self.normals)) < FACING] = 0
+        between = np.where(exact, self.flaws + self.sags, np.where(normals.any(axis=1), self.bulges, self.rims))
         slack = np.r_[self._at_vertices(self.flaws), between]
-        return Samples(np.r_[vertices, middles], slack, np.r_[np.zeros_like(vertices), normals])
+        return Samples(np.r_[vertices, middles], slack, np.r_[self._crease_normals(normals * ~exact[:, None]), normals])
 
     @cached_property
     def sample_tree(self) -> "scipy.spatial.KDTree":
@@ -175,8 +193,27 @@ class Surface:
     @cached_property
     def tree(self) -> BoxTree:
         """Of boxes that hold the true surface of each triangle."""
-        margin = np.where(self.patches.rows >= 0, REACH * self.diagonal, self.bulges)[:, None]
+        margin = np.where(self.patches.rows >= 0, REACH * self.diagonal, self.rims)[:, None]
         return BoxTree(self.corners.min(axis=1) - margin, self.corners.max(axis=1) + margin)
+
+    def _crease_normals(self, normals: np.ndarray) -> np.ndarray:
+        """For each vertex on a crease, that of its most curved triangle: the rim of a bore must lie on the bore too."""
+        corners, count = self.mesh.faces.ravel(), len(self.mesh.vertices)
+        creased = np.ones(len(corners), bool)
+        creased[self._joints[0][0]] = False
+        ends = np.roll(self.mesh.faces, 1, axis=1).ravel()[creased]
+        order = np.argsort(np.repeat(self.bulges * normals.any(axis=1), 3), kind="stable")
+        order = order[np.isin(corners[order], ends) & normals.any(axis=1)[order // 3]]
+        found = np.zeros((count, 3))
+        found[corners[order]] = normals[order // 3]
+        return found
+
+    def _off_patches(self, points: np.ndarray) -> np.ndarray:
+        """For each triangle, the greatest distance from its patch of the (m, 3, 3) `points` of all that share it."""
+        greatest, exact = np.zeros(len(self.patches.table) + 1), self.patches.rows >= 0
+        rows = np.repeat(self.patches.rows[exact], 3)
+        np.maximum.at(greatest, rows, abs(above(self.patches.table[rows], points[exact].reshape(-1, 3))[0]))
+        return greatest[self.patches.rows]
 
     def _at_vertices(self, values: np.ndarray) -> np.ndarray:
         """The greatest of the triangles' `values` about each vertex."""

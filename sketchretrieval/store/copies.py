@@ -34,6 +34,17 @@ def copies_of(db: sqlite3.Connection, new: Fingerprint) -> list[tuple[int, bool]
     return found
 
 
+def alike(db: sqlite3.Connection, spread: float, volume: float) -> list[tuple[int, int]]:
+    """The pairs of shapes whose radii of gyration and volumes differ by less than these shares, the closest first."""
+    query = (
+        "SELECT a.shape, b.shape FROM shapes a JOIN shapes b ON b.longest BETWEEN a.longest AND a.longest * (1 + ?1)"
+        " AND (b.longest, b.shape) > (a.longest, a.shape) AND abs(a.middle - b.middle) <= ?1 * a.middle"
+        " AND abs(a.shortest - b.shortest) <= ?1 * a.shortest + 1e-6 AND abs(a.volume - b.volume) <= ?2 * a.volume"
+        " ORDER BY abs(a.volume - b.volume) / (a.volume + 1e-9), 1, 2"
+    )
+    return db.execute(query, (spread, volume)).fetchall()
+
+
 def surface_of(db: sqlite3.Connection, shape: int) -> surface.Surface | None:
     """A shape's surface. An index from before surfaces were kept has none."""
     if not db.execute("SELECT 1 FROM arrays WHERE shape = ? AND name = ?", (shape, surface.ARRAYS[0])).fetchone():

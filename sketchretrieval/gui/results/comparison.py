@@ -61,10 +61,12 @@ class ComparisonPage(QtWidgets.QWidget):
             self.rows.append((names[name], one, other))
         for at, (one, other) in enumerate(zip_longest(found.only_first, found.only_second, fillvalue="")):
             self.rows.append(("" if at else tr("Only here"), one, other))
+        self.rows += [(tr("Elsewhere"), name, name) for name in found.moved]
         for at, texts in enumerate(self.rows, 1):
             for place, text in enumerate(texts):
                 cell = label(text)
                 cell.setWordWrap(bool(place))
                 cell.setMinimumWidth(1 if place else cell.sizeHint().width())
                 self._table.addWidget(cell, at, place, Qt.AlignTop)
-        self.status.setText("" if self.rows else tr("Their dimensions and features are the same."))
+        alike = tr("They are mirror images.") if found.mirrored else tr("Their dimensions and features are the same.")
+        self.status.setText("" if self.rows else alike)

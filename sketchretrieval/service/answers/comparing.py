@@ -3,7 +3,7 @@
 import numpy as np
 import scipy
 
-from sketchretrieval.library.comparing import Differences, differences
+from sketchretrieval.library.comparing import Differences, Examined, differences
 from sketchretrieval.render.overlay import overlay
 from sketchretrieval.service.engine import Engine, answers
 from sketchretrieval.service.requests.comparing import GetDifferences, GetOverlay
@@ -22,7 +22,4 @@ def laid_over(engine: Engine, asked: GetOverlay) -> Picture:
 
 @answers(GetDifferences)
 def differing(engine: Engine, asked: GetDifferences) -> Differences:
-    first, second = asked.first.part, asked.second.part
-    solids = "mesh" not in (first.kind, second.kind)  # A mesh has no features to be told by.
-    ones, others = (engine.library_of(part).features(part) if solids else [] for part in (first, second))
-    return differences(first, second, ones, others)
+    return differences(*(Examined(engine.library_of(tile.part), tile.part) for tile in (asked.first, asked.second)))
