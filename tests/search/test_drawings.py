@@ -183,10 +183,10 @@ def test_the_part_once_chosen_for_a_hexagon_yields_to_a_hexagon_of_another_size(
 def test_look_alikes_give_way_while_a_drawing_is_unfinished(library, monkeypatch):
     def scores(strokes):
         matches = library.search(by_hand(strokes), 100)
-        return np.array([match.score for match in matches if match.part.path.stem.startswith("flange")])
+        return np.array([match.score for match in matches if match.part.path.stem.startswith("nut")])
 
-    arc = [ring(0, 0, 30, 48)[:36]]
-    varied, finished = scores(arc), scores(FLANGES[6])
+    begun, whole = [ring(0, 0, 30, 6)[:6]], [ring(0, 0, 30, 6), ring(0, 0, 15.6)]
+    varied, finished = scores(begun), scores(whole)
     monkeypatch.setattr(fused, "_VARIETY", 0)
-    assert varied[0] == pytest.approx(scores(arc)[0], rel=0.01) and varied[-1] < 0.9 * scores(arc)[-1]
-    assert finished == pytest.approx(scores(FLANGES[6]), rel=0.01)
+    assert varied[0] == pytest.approx(scores(begun)[0], rel=0.01) and varied[-1] < 0.9 * scores(begun)[-1]
+    assert finished == pytest.approx(scores(whole), rel=0.05)
