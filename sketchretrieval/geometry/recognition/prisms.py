@@ -208,7 +208,7 @@ def _keyway(survey: Survey, group: list[int]) -> tuple[dict[str, float], np.ndar
             (start, left, level), (end, right, _) = points.min(axis=0), points.max(axis=0)
             top = -shaft.radius if shaft.hollow else shaft.radius
             width, depth = right - left, top - level
-            if abs(left + right) < PLAY and width < 1.01 * shaft.radius and 0.1 * width < depth < width:
+            if abs(left + right) < PLAY and width < 1.01 * shaft.radius and 0.1 * width < depth < 0.7 * width:
                 matrix = np.eye(4)
                 matrix[:3] = np.c_[axes.T, shaft.origin + np.array([(start + end) / 2, 0, top]) @ axes]
                 return {"width": width, "depth": depth, "length": end - start}, matrix
