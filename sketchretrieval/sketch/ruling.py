@@ -63,7 +63,7 @@ def _family(grey: np.ndarray, paper: np.ndarray, angle: float) -> np.ndarray | N
     square = np.ones((3, 3), np.uint8)  # Lets a line bend, and converge with its neighbours.
     along = cv2.morphologyEx(cv2.dilate(grey, square), cv2.MORPH_OPEN, run)
     levels, whole = tile_peaks(along, paper)
-    lined = levels > FAINTEST / 2 + np.quantile(along[::3, ::3], 0.1)
+    lined = levels > FAINTEST / 2 + max(0.0, float(np.quantile(along[::3, ::3], 0.1)))
     if (ndimage.binary_opening(np.pad(lined, 1, "edge"), square)[1:-1, 1:-1])[whole].mean() < 0.4:
         return None
     usual = np.quantile(levels[lined], 0.3)
