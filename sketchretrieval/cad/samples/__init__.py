@@ -29,13 +29,14 @@ def build(folder: Path, progress: Callable[[int, int], None] | None = None) -> l
     } | {Path(folder, "Drive", f"{label}.step"): recipe for label, recipe in drive.EXPORTED.items()}
     for done, (path, recipe) in enumerate(recipes.items(), 1):
         if not path.exists():
-            _write(path, recipe)
+            write(path, recipe)
         if progress:
             progress(done, len(recipes))
     return list(recipes)
 
 
-def _write(path: Path, recipe: Callable[[Model], None]) -> None:
+def write(path: Path, recipe: Callable[[Model], None]) -> None:
+    """One sample, whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with documents.scratch() as document, TemporaryDirectory(dir=path.parent, prefix=".") as partial:
         model = Model(document, path.stem)
