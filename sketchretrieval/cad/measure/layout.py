@@ -129,10 +129,10 @@ class _Same(NamedTuple):
     shape: Shape
 
     def __hash__(self) -> int:
-        return self.shape.hashCode()
+        return self.shape.countElement("Edge")  # Its own hash differs with each new placement.
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and self.shape.isEqual(other.shape)
+        return isinstance(other, _Same) and self.shape.isPartner(other.shape)
 
 
 @lru_cache(32)

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 import FreeCAD
 import FreeCADGui
-from PySide import QtWidgets
 
 from sketchretrieval.cad.aliases import Document, DocumentObject
 from sketchretrieval.cad.insert.spot import Spot
 from sketchretrieval.errors import InputError
-from sketchretrieval.gui.placing import misfit
+from sketchretrieval.gui.placing import keyboard, misfit
 from sketchretrieval.gui.placing.pointing import (
     select,
     selected_parts,
@@ -115,8 +114,8 @@ class _Job:
     ) -> None:
         self._find, self._put, self._target, self._without = find, put, spot and spot.target, without
 
+    @keyboard.kept()
     def run(self, part: Part, mode: str, say: Say, call: misfit.Call | None, dimensions: Sizes) -> Part | None:
-        focused = QtWidgets.QApplication.focusWidget()
         try:
             require_no_task()
             document = FreeCAD.ActiveDocument or FreeCAD.newDocument()
@@ -126,9 +125,6 @@ class _Job:
         except InputError as error:
             say(str(error))
             return None
-        finally:
-            if focused in QtWidgets.QApplication.allWidgets():  # A new view, or a dialog, has taken the keyboard.
-                focused.setFocus()
 
     def _attempt(
         self, part: Part, document: Document, mode: str, say: Say, call: misfit.Call | None, dimensions: Sizes

@@ -37,6 +37,8 @@ def mount():
     FreeCADGui.activateWorkbench("AssemblyWorkbench")
     FreeCADGui.runCommand("Assembly_CreateAssembly")
     FreeCADGui.activateWorkbench("SketchRetrievalWorkbench")
+    driver.pause(0.3)
+    FreeCADGui.getMainWindow().findChild(QtWidgets.QDockWidget, "Tasks").hide()  # It would lie over half of the view.
     model = Model(document, "Plate")
     drive.motor_mount(model)
     document.Assembly.addObject(model.body)
@@ -69,21 +71,21 @@ def test_a_motor_mount_in_under_twenty_clicks(designer, monkeypatch):
 
     def take(point, button, note):
         driver.click(*driver.view_point(point))
-        driver.until(lambda: note in user.note, 30)
+        user.settle()
         shot(note.split(":")[0])
+        driver.until(lambda: note in user.note, 30)
         driver.click(button)
         assert user.message == ""
-        return [selected.Object for selected in FreeCADGui.Selection.getSelectionEx()]
 
     look((0, 0.3, 1))
     driver.click(user.sketchpad.fit)
-    (motor,) = take((30, 22, 0), user.result.button, "holes: 4 holes on a 31 mm square")
+    take((30, 22, 0), user.result.button, "holes: 4 holes on a 31 mm square")
     look((0, 0.3, -1))
-    screws = take((17.2, 15.5, 5), user.result.fill, "Ø3.4 hole: Ø3 shank in Ø3.4, 3 mm in the thread")
+    take((17.2, 15.5, 5), user.result.fill, "Ø3.4 hole: Ø3 shank in Ø3.4, 3 mm in the thread")
     take((63, 0, 5), user.result.button, "Ø22 hole: Ø22 outside in Ø22")
     take((0, 0, 24), user.result.button, "Ø5 shaft: Ø5 bore on Ø5")
     links = [obj for obj in document.Assembly.Group if obj.TypeId == "App::Link"]
-    motor, *screws, bearing, pulley = links
+    screws = links[1:5]
     assert [heights(obj) for obj in links] == [(-38, 24), *[(-3, 8)] * 4, (-2, 5), (5, 21)]
 
     document.Pad.Length = 8
@@ -94,8 +96,8 @@ def test_a_motor_mount_in_under_twenty_clicks(designer, monkeypatch):
     for screw in screws:
         driver.click(*driver.view_point((screw.Shape.BoundBox.Center.x + 2.1, screw.Shape.BoundBox.Center.y, 11)))
     driver.xdotool("keyup", "ctrl")
-    driver.until(lambda: "4 mm in the thread" in user.note, 30)
     shot("replace")
+    driver.until(lambda: "4 mm in the thread" in user.note, 30)
     assert user.result.replace.text() == "Replace 4"
     driver.click(user.result.replace)
     assert [heights(obj) for obj in screws] == [(-4, 11)] * 4
@@ -145,4 +147,4 @@ def test_a_ghost_snaps_to_a_hole_and_a_misfit_offers_the_size_that_fits(designer
     assert "“Cap screw M5x12” does: Ø5 shank in Ø5.5, 7 mm beyond the plate" in seen[0]
     (screw,) = [obj for obj in document.Assembly.Group if obj.TypeId == "App::Link"]
     assert (screw.Label, heights(screw)) == ("Cap screw M5x12 (1)", (-7, 10))
-    assert user.panel.focusWidget() is user.grid is user.panel.window().focusWidget()
+    driver.until(lambda: user.panel.window().focusWidget() is user.grid, 5)

@@ -37,7 +37,7 @@ def test_enter_inserts_a_mesh_and_a_step_into_a_new_document(user):
     driver.click(user.result.button)
     cross, star = FreeCAD.ActiveDocument.Objects
     assert (cross.TypeId, star.TypeId) == ("Mesh::Feature", "Part::Feature")
-    assert user.panel.isAncestorOf(user.panel.window().focusWidget())
+    driver.until(lambda: user.panel.isAncestorOf(user.panel.window().focusWidget()), 5)
     assert not cross.Mesh.BoundBox.intersect(star.Shape.BoundBox)
     assert FreeCADGui.Selection.getSelection() == [star]
     for centre in cross.Mesh.BoundBox.Center, star.Shape.BoundBox.Center:
