@@ -97,7 +97,7 @@ class Reusing(QtWidgets.QWidget):
             seen, own = top.getSubObject(path), body.Tip.Shape.getElement(name)
             frame = seen.Placement * own.Placement.inverse()
             flat = seen.Faces and seen.findPlane()
-            if point and flat and point.distanceToPoint(seen.CenterOfMass) < CENTRE * seen.BoundBox.DiagonalLength:
+            if point and flat and seen.CenterOfMass.distanceToPoint(point) < CENTRE * seen.BoundBox.DiagonalLength:
                 point = None
             local = None if point is None else frame.inverse().multVec(point)
             self._click = _Click(body, name, local, frame, body.Tip.Shape.hashCode())
