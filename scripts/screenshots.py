@@ -9,13 +9,13 @@ from PIL import Image
 from tests.gui import launch
 
 PICTURES = {
-    "panel": ["Light/window"],
     "first-steps": ["Light/welcome", "Light/indexing", "Light/libraries"],
-    "results": ["Light/sizes", "Light/filters", "Dark/nothing-close"],
+    "results": ["Light/sizes", "Light/comparison", "Dark/fits"],
     "details": ["Dark/detail-mode", "Dark/reuse", "Light/details"],
     "options": ["Light/options", "Light/history", "Dark/narrow"],
 }
 GAP = 16
+FRAME, LAST_FRAME = 1300, 3500  # Milliseconds.
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", nargs="?", type=Path, help="keep every state of both themes here, and leave docs/ alone")
@@ -30,6 +30,13 @@ with tempfile.TemporaryDirectory() as scratch:
             done = launch.run(script, visit, states / theme, home=Path(scratch, "home", theme), scale=arguments.scale)
             if "Traceback" in done.stdout:
                 raise SystemExit(done.stdout)
+    if not arguments.folder:
+        frames = [
+            Image.open(path).quantize(128, dither=Image.Dither.NONE) for path in sorted(states.glob("Light/tour*"))
+        ]
+        lengths = [FRAME] * (len(frames) - 1) + [LAST_FRAME]
+        path = launch.ROOT / "docs" / "images" / "tour.gif"
+        frames[0].save(path, save_all=True, append_images=frames[1:], duration=lengths, loop=0, optimize=True)
     for name, parts in {} if arguments.folder else PICTURES.items():
         images = [Image.open(states / f"{part}.png") for part in parts]
         width, height = images[0].size

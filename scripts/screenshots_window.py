@@ -2,7 +2,7 @@
 
 import cmath
 import sys
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,13 +12,9 @@ from PySide import QtCore, QtWidgets
 
 from tests.gui import driver, shapes
 
-ROD = [
-    shapes.circle(0.42, -0.72),
-    shapes.circle(0.26, -0.72),
-    shapes.circle(0.24, 0.9),
-    shapes.circle(0.12, 0.9),
-    [-0.36 - 0.2j, 0.68 - 0.11j],
-    [-0.36 + 0.2j, 0.68 + 0.11j],
+SUPPORT = [
+    shapes.closed(-1 + 0.7j, 1 + 0.7j, 1 + 0.44j, 0.4 + 0.44j, 0.4 - 0.7j, -0.4 - 0.7j, -0.4 + 0.44j, -1 + 0.44j),
+    shapes.circle(0.18, -0.26j),
 ]
 KEYWAY = [
     [*(cmath.rect(0.7, angle / 10) + 0.15j for angle in range(-12, 44, 2)), -0.25 - 0.8j, 0.25 - 0.8j, 0.25 - 0.5j]
@@ -49,6 +45,46 @@ def apply(group, settings):
             getattr(settings, setter)(item.get("Name"), kind(item.get("Value", item.text or "")))
 
 
+def tour(panel, shot):
+    """The frames of the animation: draw, resize, insert, fill the holes."""
+    window, page, numbers = FreeCADGui.getMainWindow(), panel.search, count()
+
+    def frame():
+        shot(f"tour-{next(numbers):02}", window)
+
+    document = FreeCAD.newDocument()
+    driver.pause(0.5)
+    window.findChild(QtWidgets.QWidget, "OverlayRight").hide()
+    frame()
+    outline, hole = wobbly(SUPPORT)
+    for stroke in outline[: len(outline) // 2], outline[len(outline) // 2 - 1 :], hole:
+        driver.draw(page.sketchpad.canvas, stroke)
+        frame()
+    assert page.grid.tile.part.name == "Shaft support"
+    driver.click(panel.result.details)
+    driver.until(lambda: panel.details.dimensions.fields)
+    frame()
+    driver.type_in(panel.details.dimensions.fields["Length"], "66")
+    driver.pause(1)
+    frame()
+    shot("details")
+    driver.click(panel.details.insert)
+    (body,) = driver.until(lambda: document.findObjects("PartDesign::Body"))
+    FreeCADGui.Selection.clearSelection()
+    FreeCADGui.ActiveDocument.toggleTreeItem(body, 2)
+    frame()
+    page.sketchpad.load(())
+    driver.click(page.sketchpad.fit)
+    driver.click(*driver.view_point((body.Shape.BoundBox.XMax - 3.6, 0, 6)))
+    driver.until(lambda: page.shown.site, 30)
+    frame()
+    shot("fits")
+    driver.click(panel.result.fill)
+    driver.click(page.sketchpad.fit)
+    FreeCADGui.Selection.clearSelection()
+    frame()
+
+
 def states(folder):
     driver.arrange_window()
     FreeCADGui.activateWorkbench("SketchRetrievalWorkbench")
@@ -75,25 +111,23 @@ def states(folder):
     driver.until(lambda: session.progress.seconds_left and len(page.grid.tiles) > 5)
     shot("indexing", wait=False)
     shot("listing")
-    sketch(ROD)
-    driver.press(pad.canvas, "Return")
-    FreeCADGui.Selection.clearSelection()
-    driver.xdotool("mousemove", *driver.on_screen(pad.canvas))
-    FreeCADGui.ActiveDocument.toggleTreeItem(FreeCAD.ActiveDocument.Body, 2)
-    driver.pause(0.5)
-    FreeCADGui.getMainWindow().findChild(QtWidgets.QWidget, "OverlayRight").hide()
-    shot("window", FreeCADGui.getMainWindow())
-    driver.click(panel.result.details)
-    shot("details")
-    sketch(shapes.NUT)
+    tour(panel, shot)
+    pad.load(())
+    page.filters.words.setText("cap screw")
+    driver.until(lambda: session.connection.idle)
     menu("sizes", page.grid.viewport(), page.grid.sizes_chip(0).center())
+    page.filters.words.clear()
+    sketch(shapes.NUT)
+    panel.show_comparison(*page.grid.tiles[:2])
+    shot("comparison")
+    panel.show_search()
     menu("options", pad.options)
     pad.detail.setChecked(True)
     sketch(KEYWAY)
     shot("detail-mode")
     driver.click(panel.result.details)
     driver.until(lambda: session.connection.idle)
-    panel.details.features.button.click()
+    panel.details.features.reusing.button.click()
     shot("reuse")
     pad.detail.setChecked(False)
     sketch(shapes.SCRIBBLE)
@@ -120,7 +154,7 @@ def states(folder):
         (driver.App.activeModalWidget, lambda dialog: (shot("preferences", dialog), dialog.reject()))
     ):
         FreeCADGui.showPreferences("Sketch Retrieval")
-    session.connection.missing.emit({"numba": "", "trimesh": ""})
+    session.connection.missing.emit({"scipy": ""})
     shot("missing")
 
 
