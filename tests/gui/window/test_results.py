@@ -82,7 +82,7 @@ def test_a_chosen_size_gives_way_to_the_filters(user):
     assert user.labels == ["Nut M12"]
     driver.press(user.grid, "Return")
     assert [obj.Label for obj in FreeCAD.ActiveDocument.Objects] == ["Nut M12"]
-    assert user.grid.hasFocus()
+    driver.until(user.grid.hasFocus, 5)
 
 
 def test_a_leftover_filter_is_named_and_cleared(user):
