@@ -1,12 +1,17 @@
-"""Running the kernel in a process of its own, which can be cancelled and whose crash or hang costs only the answer."""
+"""Running the kernel in a process of its own, which can be cancelled and whose crash or hang costs only the answer.
 
+Starting it takes longer than most jobs, so it is kept for a while after each.
+"""
+
+import atexit
 import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
+import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -18,14 +23,17 @@ Result = TypeVar("Result")
 # Called often with the share of the work that is done. It cancels the work by raising.
 Progress = Callable[[float], None]
 
-_TICK = 0.03  # Seconds.
+_TICK = 0.02  # Seconds.
+_IDLE = 120.0  # Seconds without a job, after which the process ends.
 # Where a process can be stopped by the time that it has had, a busy machine gives the same answer, only later.
 _TIMED = hasattr(signal, "setitimer")
 _PATIENCE = 10 if _TIMED else 1
 
+_waiting: list[tuple[subprocess.Popen[bytes], threading.Timer]] = []
+
 
 class Stopped(InputError):
-    """The process crashed, or ran out of time."""
+    """The job failed, crashed, or ran out of time."""
 
 
 def unwatched(share: float) -> None:
@@ -34,52 +42,79 @@ def unwatched(share: float) -> None:
 
 def run(job: Callable[..., Result], *arguments: object, seconds: float, progress: Progress = unwatched) -> Result:
     """The result of a module's function. An `InputError` that it raises is raised here."""
-    python, environment = paths.python_command()
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        asked, answered, log = (Path(folder, name) for name in ("asked", "answered", "log"))
-        asked.write_bytes(pickle.dumps((job, arguments, seconds)))
-        with log.open("wb") as output:
-            process = subprocess.Popen(
-                [python, "-P", "-m", __name__, asked, answered],
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
+        process, answered, start = _kept() or _started(), Path(folder, "answered"), time.monotonic()
         try:
-            start = time.monotonic()
-            while not answered.exists() and process.poll() is None:
-                if (spent := time.monotonic() - start) > _PATIENCE * seconds:
-                    raise Stopped("it took too long")
+            Path(folder, "asked").write_bytes(pickle.dumps((job, arguments, seconds)))
+            assert process.stdin
+            process.stdin.write(pickle.dumps(folder))
+            while not answered.exists():
+                if process.poll() is not None or (spent := time.monotonic() - start) > _PATIENCE * seconds:
+                    raise Stopped("FreeCAD's geometry kernel crashed on it, or took too long")
                 progress(spent / (spent + 3))
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_TICK)
-        finally:
-            process.kill()
-            process.wait()
-        if not answered.exists():
-            cause = log.read_text(errors="replace").strip().rpartition("\n")[2] if process.returncode == 1 else ""
-            raise Stopped(cause or "FreeCAD's geometry kernel crashed on it, or took too long")
+                time.sleep(_TICK)
+        except BaseException:
+            _end(process)
+            raise
         answer = pickle.loads(answered.read_bytes())
+    timer = threading.Timer(_IDLE, dismiss)
+    timer.daemon = True
+    _waiting.append((process, timer))
+    timer.start()
     if isinstance(answer, InputError):
         raise answer
     return answer
 
 
-def _serve(asked: Path, answered: Path) -> None:
+@atexit.register
+def dismiss() -> None:
+    """End the process that waits for a job, if there is one."""
+    if process := _kept():
+        _end(process)
+
+
+def _kept() -> subprocess.Popen[bytes] | None:
+    try:
+        process, timer = _waiting.pop()  # Only one thread can get it.
+    except IndexError:
+        return None
+    timer.cancel()
+    return process if process.poll() is None else None
+
+
+def _started() -> subprocess.Popen[bytes]:
+    python, environment = paths.python_command()
+    return subprocess.Popen(
+        [python, "-P", "-c", f"import {__name__} as apart; apart.serve()"],
+        bufsize=0,
+        env=environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with process:
+        process.kill()
+
+
+def serve() -> None:
+    """Do the job in each folder that standard input names, until it closes."""
     import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 
-    job, arguments, seconds = pickle.loads(asked.read_bytes())
-    if _TIMED:
-        signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        answer = job(*arguments)
-    except InputError as error:
-        answer = InputError(str(error))
-    asked.write_bytes(pickle.dumps(answer))
-    asked.replace(answered)
-
-
-if __name__ == "__main__":
-    _serve(*map(Path, sys.argv[1:]))
+    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+        asked = Path(pickle.load(sys.stdin.buffer), "asked")
+        job, arguments, seconds = pickle.loads(asked.read_bytes())
+        if _TIMED:
+            signal.setitimer(signal.ITIMER_PROF, seconds)
+        try:
+            answer = job(*arguments)
+        except InputError as error:
+            answer = InputError(str(error))
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            answer = Stopped(f"{error!r} in {Path(place.filename).name}, line {place.lineno}")
+        asked.write_bytes(pickle.dumps(answer))
+        asked.replace(asked.with_name("answered"))

@@ -83,8 +83,8 @@ class _System:
         for loop in self.loops:
             for before, after in pairwise([loop[-1], *loop] if len(loop) > 1 else []):
                 names = (*before.ends[1].name, *after.ends[0].name)
-                (first, turning), (second, other) = _heading(before, 1), _heading(after, 0)
-                smooth = (before.centre or after.centre) and abs(math.sin(first - second)) < 1e-6
+                (arriving, turning), (leaving, other) = _heading(before, 1), _heading(after, 0)
+                smooth = (before.centre or after.centre) and abs(math.sin(arriving - leaving)) < 1e-6
                 if not (smooth and self._state("Tangent", names, turning + _negated(other))):
                     self.rules.append(Rule("Coincident", names))
         for loop, guide in self.polygons:

@@ -20,6 +20,7 @@ from sketchretrieval.geometry.solid import parallel
 
 _CORNERS = 8.0  # The most that a profile may have where no face calls for one.
 _NEVER = 1e6
+_STRAYS = 2  # Points that may be on the wrong side, at a sharp edge. The kernel has the last word.
 _MOST = 150  # Tools.
 
 
@@ -59,7 +60,7 @@ class Peeling:
         self.spots = Spots.joined([*(sweep.spots for sweep in self.sweeps), scattered])
         offsets = self.spots.normals * skin.depth
         self.points, self.material = np.zeros((0, 3)), np.zeros(0, bool)
-        firsts = np.cumsum([0] + [len(sweep.halves) for sweep in self.sweeps])
+        firsts = np.cumsum([0] + [len(sweep.halves) for sweep in self.sweeps]).tolist()
         self.views = [_View(self, sweep, first) for sweep, first in zip(self.sweeps, firsts, strict=False)]
         deep, material = skin.deep(scattered)
         sides = np.r_[np.repeat([True, False], len(offsets)), material]
@@ -82,7 +83,12 @@ class Peeling:
         tools = [tool for tool in cuts if not tool.adds and not self.material[tool.covers].any()]
         for tool in tools:
             self.live &= ~tool.covers
-        while not self.done and len(tools) < most and time.process_time() < deadline and (chosen := self._choose()):
+        while (
+            (self.live & self.material).any()
+            and len(tools) < most
+            and time.process_time() < deadline
+            and (chosen := self._choose())
+        ):
             for tool in chosen:
                 self.live &= ~tool.covers
             tools += chosen
@@ -90,7 +96,7 @@ class Peeling:
 
     @property
     def done(self) -> bool:
-        return not (self.live & self.material).any()
+        return (self.live & self.material).sum() <= _STRAYS
 
     @property
     def open(self) -> np.ndarray:
@@ -243,7 +249,7 @@ class _View:
             wanted = counts[low:high].any(axis=0)
             beyond = drawing.cell[np.arange(len(drawing.cell)) ^ 1]
             rim = np.flatnonzero(wanted[drawing.cell] & ~barred[drawing.cell] & (barred | ~wanted)[beyond])
-            seeds = sorted(rim, key=lambda half: (not barred[beyond[half]], -drawing.length[half]))[:4]
+            seeds = sorted(rim.tolist(), key=lambda half: (not barred[beyond[half]], -drawing.length[half]))[:4]
             for route, _ in self._routes(seeds, rim[:0], rim[:0], barred, True, low, high, True):
                 if tool := self._tool(route, set(), barred, True, low, high):
                     yield tool

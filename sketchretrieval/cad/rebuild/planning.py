@@ -26,7 +26,8 @@ from sketchretrieval.errors import InputError
 log = logging.getLogger(__name__)
 
 SECONDS = 7.5  # Of processor time, after which no new attempt is begun.
-_POLISH = 0.5  # Seconds for which a history that was found is shortened.
+_POLISH = 0.06  # Seconds for each of its steps, in which a shorter history is looked for.
+_RETRY = 0.5  # Seconds in which other styles are tried while none has been found.
 _FACES = 1500  # With more, there is no time even to look.
 _STEPS = 60  # Nobody would be glad of more.
 _STYLES = (Style(1, 3, 4), Style(2, 3, 20), Style(3, 0, 4), Style(0.6, 1, 10))
@@ -63,8 +64,8 @@ def plan_of(solid: Shape) -> Plan | None:
         )
         if made and _is_near(made, solid) and time.process_time() < deadline:
             _learn(draft.peeling, shape, transformed(made, np.linalg.inv(frame)))
-    plan = _partial(shape, whole, frame)
-    return plan if plan and (made := _made(plan)) and is_same(made, solid) else None
+    partial = _partial(shape, whole, frame)
+    return partial if partial and (made := _made(partial)) and is_same(made, solid) else None
 
 
 def _drafts(skin: Skin, whole: Peeling, deadline: float) -> Iterator[_Draft]:
@@ -108,7 +109,8 @@ def _drafts(skin: Skin, whole: Peeling, deadline: float) -> Iterator[_Draft]:
 def _shortest(peeling: Peeling, styles: tuple[Style, ...], deadline: float, tried: set[str]) -> list[Tool]:
     """The tools of the simplest history that some styles lead to, and that has not been `tried`."""
     found: dict[str, tuple[float, list[Tool]]] = {}
-    most, enough = 150, time.process_time() + _POLISH
+    start = time.process_time()
+    most, fewest, enough = 150, _STEPS, start + _RETRY
     for style in styles:
         cuts: list[Tool] = []
         for _ in range(2):
@@ -119,8 +121,8 @@ def _shortest(peeling: Peeling, styles: tuple[Style, ...], deadline: float, trie
             steps = drafting.drafted(cuts := needed(tools, peeling.material))
             if len(steps) <= _STEPS and (key := repr(steps)) not in tried:
                 found[key], most = (_cost(steps), cuts), min(most, len(tools) + 5)
-                if len(steps) < 3:
-                    enough = 0
+                fewest = min(fewest, len(steps))
+                enough = start + _POLISH * min(fewest, 25) * (fewest > 2)
             if found and time.process_time() > enough:
                 break
         if time.process_time() > enough:

@@ -37,7 +37,9 @@ def marks(step: Sketched) -> np.ndarray:
     """Points, (n, 3), that fix a step of a known shape in the Body."""
     if isinstance(step, Turn):
         return np.array([step.placed(side.start * (0, 1)) for loop in step.loops for side in loop])
-    points = [side.start if len(loop) > 1 else side.centre for loop in step.loops for side in loop]
+    points = [
+        side.start if len(loop) > 1 or side.centre is None else side.centre for loop in step.loops for side in loop
+    ]
     return np.array([step.placed(point, height) for point in points for height in (0, step.span)])
 
 

@@ -92,7 +92,8 @@ class Skin:
     def scattered(self, count: int = _SPOTS) -> Spots:
         """Spots all over the surface, and at least a few on every patch."""
         counts = 6 + (count * self.areas / self.areas.sum()).astype(int)
-        return Spots.joined([self._scatter(patch, count) for patch, count in enumerate(counts) if self.areas[patch]])
+        wide = self.areas > [self.depth * sum(border.length for border in around) for around in self.solid.around]
+        return Spots.joined([self._scatter(patch, counts[patch]) for patch in np.flatnonzero(wide).tolist()])
 
     def middle(self, patch: int) -> tuple[np.ndarray, np.ndarray]:
         """A point on the centre line of a narrow patch, and far from its ends; and the normal there."""

@@ -111,6 +111,9 @@ def change(
     for name, value in changes.items():
         _assign(slots[name], value)
     objects = FreeCAD.getDependentObjects([root], 1)
+    # Otherwise FreeCAD 1.0 keeps one of the pieces of a Body that falls apart, and says nothing.
+    for body in (obj for obj in objects if changes and not getattr(obj, "AllowCompound", True)):
+        body.AllowCompound = True
     for number, obj in enumerate(objects):
         if obj is root or obj.isDerivedFrom("PartDesign::Feature"):
             progress(number / len(objects))

@@ -94,7 +94,7 @@ class Writer:
                 feature.setExpression("Diameter", f"{self.holder.Name}.{step.driven['Diameter']}")
         else:
             assert isinstance(step, Prism)
-            settings = {"Length": abs(step.length), "Reversed": bool(step.length < 0) == step.adds}
+            settings: dict[str, Any] = {"Length": abs(step.length), "Reversed": bool(step.length < 0) == step.adds}
             settings |= {"Type": "ThroughAll"} if step.through else {}
             kind = "Pad" if step.adds else "Pocket"
             feature, extent = self.feature(kind, step.label, Profile=sketch, **settings), "Length"

@@ -87,10 +87,10 @@ def step(tmp_path, indexed):
 @pytest.mark.parametrize(
     ("make", "features", "first"),
     [
-        (drilled_plate, ["Pad", "Hole", "Hole"], ["Length", "Width", "Thickness"]),
-        (bracket, ["Pad", "Hole", "Hole"], ["Length", "Width", "Height"]),
-        (flange, ["Revolution", "Hole", "PolarPattern"], ["Diameter", "Height", "Bore"]),
-        (tray, ["Pad", "Pocket", "Hole", "Chamfer"], ["Length", "Width", "Height"]),
+        (drilled_plate, ["Pad", "Hole", "Hole"], ["Length", "Width"]),
+        (bracket, ["Pad", "Hole", "Hole"], ["Length", "Width"]),
+        (flange, ["Revolution", "Hole", "PolarPattern"], ["Diameter", "Height"]),
+        (tray, ["Pad", "Pocket", "Hole", "Chamfer"], ["Length", "Width"]),
     ],
 )
 @pytest.mark.parametrize("place", [FreeCAD.Placement(), FreeCAD.Placement(Vector(7, -90, 3), Vector(1, 2, 3), 40)])
@@ -100,7 +100,7 @@ def test_a_solid_is_rebuilt_as_a_designer_would_however_it_lies(doc, make, featu
     body = plan.build(found, doc, {})
     assert plan.is_same(body.Shape, solid)
     assert sorted(kinds(body)) in (sorted(features), sorted([*features, "Hole"]) if make is flange else None)
-    assert list(found.dimensions)[:2] == first[:2]
+    assert list(found.dimensions)[:2] == first
     assert all(sketch.FullyConstrained for sketch in doc.findObjects("Sketcher::SketchObject"))
     assert not any(hasattr(obj, "Proxy") for obj in doc.Objects)
 
