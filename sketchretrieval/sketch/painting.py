@@ -123,7 +123,7 @@ class _Canvas:
         if rubs:
             shown &= (np.abs(self.colours[self.top[y, x]] - self.ground) >= _ALIKE).any(axis=1)
             self.top[place][(self._mask(shape.rings, window, pen) != 0) & inside] = number
-        elif fills:
+        elif fills and shape.fill:
             turns = self._mask(shape.rings, window)
             cover = ((turns & 1 if shape.even_odd else turns) != 0) & inside
             if shape.opaque:
