@@ -17,11 +17,14 @@ from sketchretrieval.search.readings import Readings
 from sketchretrieval.sketch.frame import TURNS, orient, runs, turn_matrix
 from sketchretrieval.sketch.stack import taken
 
+Place = tuple[int, int]  # A shape and one of its views.
+
 ALIGNED = ("sketch explained", "view explained")
 LOOPS = ("loops in both", "loops only drawn", "loops only seen")
 HABITUAL = ("upright", "mirrored", "broad", "rich", "common")  # Whether people draw a view, not whether it fits.
 _TYPICAL = 0.8  # Of a match's cosines, which count from here.
-_CLOSELY = 0.85  # Lines that align worse than this do not lie on each other.
+_CLOSELY = 0.88  # Lines that align worse than this do not lie on each other.
+_KEPT = 3000  # Fields, of 14 kB each.
 _UPWARDS = np.array([turn_matrix(turn) @ (0, -1) for turn in range(TURNS)], np.float32)
 
 
@@ -76,15 +79,30 @@ def close(
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The cues that need each view's lines, for views paired with readings; and the logit for lines that coincide."""
     places = list(zip(shapes.tolist(), rows.tolist(), strict=True))
-    lines = taken((index.array(shape, "lines"), row) for shape, row in places)
-    fits, traced = aligned(readings.fields[reading], lines), np.zeros(len(lines))
+    fits, traced = align(readings.fields[reading], _stored_fields(index, places)), np.zeros(len(places))
     if len(alike := np.flatnonzero(fits.min(axis=1) > _CLOSELY)):
         drawn = np.array([orient(readings.images[row // TURNS], row % TURNS) for row in reading[alike]])
-        traced[alike] = same_lines(drawn, lines[alike])
+        traced[alike] = same_lines(drawn, _lines(index, [places[i] for i in alike]))
     loops = shared_loops(readings.loops[reading], np.array([index.array(shape, "loops")[row] for shape, row in places]))
     return dict(zip(ALIGNED + LOOPS, [*fits.T - _TYPICAL, *np.log1p(loops)], strict=True)), traced
 
 
-def aligned(drawn: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    """`align` for softened fields and line images."""
-    return align(drawn, soften(orientation.fields(canvases(lines))))
+def softened(lines: np.ndarray) -> np.ndarray:
+    """The fields of line images, as `align` takes them."""
+    return soften(orientation.fields(canvases(lines)))
+
+
+def _stored_fields(index: Index, places: list[Place]) -> np.ndarray:
+    """The latest are kept, since each stroke asks for much the same views as the one before."""
+    kept: dict[Place, np.ndarray] = index.once("fields", dict)
+    found = {place: field for place in places if (field := kept.get(place)) is not None}
+    if missing := [place for place in places if place not in found]:
+        found |= zip(missing, softened(_lines(index, missing)), strict=True)
+        if len(kept) > _KEPT:
+            kept.clear()
+        kept.update(found)
+    return np.array([found[place] for place in places])
+
+
+def _lines(index: Index, places: list[Place]) -> np.ndarray:
+    return taken((index.array(shape, "lines"), row) for shape, row in places)

@@ -18,7 +18,7 @@ from sketchretrieval.search.index import Choice, Index
 from sketchretrieval.search.readings import Readings
 from sketchretrieval.sketch.frame import SIZE, frame
 
-_ODDS = 9.0  # How much likelier than an unused part one fresh use makes a part.
+_ODDS = 5.0  # How much likelier than an unused part one fresh use makes a part.
 _MOST = 5.0  # Logits, so that the best loved part still yields to a drawing of another.
 _HALF_LIFE = 120 * 86_400
 _LASTING = 0.3  # The share of a use that never fades.

@@ -11,9 +11,9 @@ from sketchretrieval.search.index import Hits, Index
 from sketchretrieval.search.readings import Readings
 from sketchretrieval.search.weights import QUICK, Cues, Weights, weigh
 
-CANDIDATES = 80  # Shapes that get the quick cues.
-SHAPES = 28  # Of those, the ones whose likeliest pose is aligned.
-_LOOK_ALIKES = 16  # Views that are aligned for their looks alone, however unlikely it is that anyone draws them.
+CANDIDATES = 56  # Shapes that get the quick cues.
+SHAPES = 24  # Of those, the ones whose likeliest pose is aligned.
+_LOOK_ALIKES = 12  # Views that are aligned for their looks alone, however unlikely it is that anyone draws them.
 _OF_ONE_SHAPE = 4
 
 

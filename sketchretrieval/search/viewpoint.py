@@ -13,6 +13,7 @@ from sketchretrieval.render import lines, preview
 from sketchretrieval.render.model import Model
 from sketchretrieval.render.views import OBLIQUE, SEE_THROUGH
 from sketchretrieval.search import cues, exact
+from sketchretrieval.search.align import align
 from sketchretrieval.search.cues import Views
 from sketchretrieval.search.index import Index
 from sketchretrieval.search.readings import Readings
@@ -64,7 +65,7 @@ def redrawn(
             [lines.draw(in_perspective(model(int(shapes[i])), cameras[i], nearness[i]), cameras[i]) for i in kept]
         )
         misfits = exact.misfit(readings.images[[level // TURNS] * len(kept)], images)
-        fits = cues.aligned(readings.fields[[level] * len(kept)], images)
+        fits = align(readings.fields[[level] * len(kept)], cues.softened(images))
         rounds.append((view[kept], reading[kept], outline[kept], fits, misfits.T))
         if misfits.mean(axis=0).min() < _FOUND:
             break
