@@ -80,12 +80,16 @@ def _changes(member: Member) -> list[str]:
     if not (found := member.differences):
         return []
     changes = [
-        f"{name} {round(own, 3):.10g} {'mm³' if name == 'Volume' else 'mm'}, not {round(first, 3):.10g}"
+        f"{name} {_number(own)} {'mm³' if name == 'Volume' else 'mm'}, not {_number(first)}"
         for name, (first, own) in found.dimensions.items()
     ]
     features = (("Has", found.only_second), ("Lacks", found.only_first), ("In another place:", found.moved))
     changes += [f"{verb} {'; '.join(names)}" for verb, names in features if names]
     return changes or ["The mirror image of the first" if found.mirrored else "Differs in a detail of its surface"]
+
+
+def _number(value: float) -> str:
+    return f"{float(f'{value:.6g}'):.12g}"
 
 
 def _uses(member: Member) -> str:

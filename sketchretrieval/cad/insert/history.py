@@ -78,23 +78,6 @@ def original(part: Part) -> Iterator[DocumentObject]:
 
 
 @contextmanager
-def staged(part: Part, shown: Sequence[Piece], move: Placement) -> Iterator[tuple[DocumentObject, bool]]:
-    def commit(add: Callable[[], DocumentObject]) -> DocumentObject:
-        with documents.transaction(scratch, "Copy"):
-            return add()
-
-    with documents.scratch() as scratch:
-        yield copy(part, shown, move, scratch, commit)
-
-
-def transfer(root: DocumentObject, document: Document) -> DocumentObject:
-    top, copies = _duplicate(FreeCAD.getDependentObjects(root.Document.Objects, 1), root, document)
-    recomputing.recompute(copies, lambda share: None)
-    recomputing.settle(copies, lambda share: None)
-    return top
-
-
-@contextmanager
 def _opened(part: Part) -> Iterator[tuple[DocumentObject, list[DocumentObject]]]:
     """The part's own object, and those of the objects that it needs which the user does not have open."""
     theirs = set(FreeCAD.listDocuments())

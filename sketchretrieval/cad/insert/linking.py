@@ -36,14 +36,6 @@ def linkable(
     return linked, drifts
 
 
-def add_link(document: Document, linked: DocumentObject) -> DocumentObject:
-    """A link that lies where its target does."""
-    link = document.addObject("App::Link", "Link")
-    link.LinkedObject = linked
-    link.Placement = linked.Placement
-    return link
-
-
 def guard(part: Part, linked: DocumentObject) -> Callable[[], None]:
     """A check, for when the link is made, that its source still has the shape that was shown.
 
