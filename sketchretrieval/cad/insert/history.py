@@ -26,13 +26,17 @@ class _Mismatch(InputError):
     """A history fails, or gives another shape. It may yet do if it is prepared otherwise."""
 
 
+def _unwatched(share: float) -> None:
+    pass
+
+
 def copy(
     part: Part,
     shown: Sequence[Piece],
     move: Placement,
     document: Document,
     commit: Callable[[Callable[[], DocumentObject]], Result],
-    progress: Progress = lambda share: None,
+    progress: Progress = _unwatched,
 ) -> tuple[Result, bool]:
     """Copy a part into `document`, moved by `move`. Returns what `commit` does, and whether the copy is frozen.
 
@@ -73,8 +77,29 @@ def copy(
 def original(part: Part) -> Iterator[DocumentObject]:
     """The part's own object, brought up to date with this FreeCAD, its document open for the time being."""
     with _opened(part) as (obj, ours):
-        _renew(obj, ours, lambda share: None)
+        _renew(obj, ours, _unwatched)
         yield obj
+
+
+@contextmanager
+def staged(part: Part, shown: Sequence[Piece], move: Placement) -> Iterator[tuple[DocumentObject, bool]]:
+    """As `copy` gives it, but alone in a scratch document, where it can be tried and changed before `transfer`."""
+
+    def commit(add: Callable[[], DocumentObject]) -> DocumentObject:
+        with documents.transaction(scratch, "Copy"):
+            return add()
+
+    with documents.scratch() as scratch:
+        yield copy(part, shown, move, scratch, commit)
+
+
+def transfer(top: DocumentObject, document: Document) -> DocumentObject:
+    """Copy all of a staged part's document into `document`, and return its top object there."""
+    top, copies = _duplicate(FreeCAD.getDependentObjects(top.Document.Objects, 1), top, document)
+    recomputing.recompute(copies, _unwatched)
+    recomputing.settle(copies, _unwatched)
+    _require_valid(copies)
+    return top
 
 
 @contextmanager
