@@ -33,7 +33,13 @@ class Library(IndexedFolder):
     def find(self, query: Query) -> list[Match]:
         """The matches of any query, best first. `search`, `similar` and `fits` are short forms of this."""
         history = () if query.user is None else self.profiles.history(query.user)
-        return retried(lambda: results.matches(self.folder, self.index, query, history), NotInIndex)
+
+        def attempt() -> list[Match]:
+            index = self.index
+            with index.store.reading():
+                return results.matches(self.folder, index, query, history)
+
+        return retried(attempt, NotInIndex)
 
     def search(
         self,

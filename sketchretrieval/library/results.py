@@ -43,10 +43,7 @@ def _scope(root: Path, index: Snapshot, query: Query, history: Sequence[Choice])
         shapes = np.array([part.shape for part in parts if part.root == root], np.int64)
         return shapes[index.holds(shapes)].tolist()
 
-    among, unlike = None, own(query.unlike)
-    if query.filters:
-        among = np.sort(index.passing(query.filters)[0])
-        among = among[index.holds(among)]
+    among, unlike = index.among(query.filters) if query.filters else None, own(query.unlike)
     if unlike:
         among = np.setdiff1d(index.shapes if among is None else among, unlike)
     top = SHAPES if query.fold else query.top  # As many as one ranking looks at closely.

@@ -34,7 +34,7 @@ class Table:
             return merge([], count)
         sizes = self.sizes[chosen]
         rows = self.rows if sizes.sum() == len(self.rows) else self.rows[np.repeat(allowed, self.sizes)]
-        found, starts = products(rows, queries), np.cumsum(sizes) - sizes
+        found, starts = _products(rows, queries), np.cumsum(sizes) - sizes
         by_row = found.max(axis=0)
         scores = np.maximum.reduceat(by_row, starts)
         best = leaders(scores, count)
@@ -42,7 +42,7 @@ class Table:
         return Hits(self.shapes[chosen[best]], row, found[:, starts[best] + row].argmax(axis=0), scores[best])
 
 
-def products(rows: np.ndarray, queries: np.ndarray) -> np.ndarray:
+def _products(rows: np.ndarray, queries: np.ndarray) -> np.ndarray:
     """The (queries, rows) products with int8 rows."""
     step = BLOCK // rows.shape[1] + 1
     found, floats = np.empty((len(queries), len(rows)), np.float32), np.empty((step, rows.shape[1]), np.float32)

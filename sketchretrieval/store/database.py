@@ -1,12 +1,14 @@
 """One library's index: a single SQLite file that threads and processes share, and that no crash leaves half written."""
 
 import sqlite3
+import sys
 import threading
 import time
 import uuid
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from sketchretrieval.store.blobs import DamagedBlob, checked
 FILE = "index.sqlite"
 PAGE = 8192
 PATIENCE = 120.0  # Seconds to wait for another process's transaction.
-IDLE = 2.0  # Seconds for which a shared index stays open after a read. On Windows, that blocks a new export.
+IDLE = 2.0  # Seconds for which an index stays open after a read, if it is shared or on Windows.
 CHECKED_UP_TO = 128 << 20  # Bytes; in a larger index, damage is found when it is read.
 
 
@@ -41,6 +43,16 @@ def is_damage(error: Exception) -> bool:
     return isinstance(error, DamagedBlob | UnicodeDecodeError)
 
 
+def patiently(change: Callable[[], object]) -> None:
+    """Replace or delete a file. Windows refuses while another has it open, which is only for a moment after a read."""
+    for _ in range(round(5 * IDLE / 0.2)):
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(0.2)
+    change()
+
+
 def get(db: sqlite3.Connection, name: str, default: Any = None) -> Any:
     row = db.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
     return row[0] if row else default
@@ -59,6 +71,7 @@ class Store:
         self.read_only = read_only
         self._notify = notify or (lambda notice: None)
         self._idle: list[tuple[int | None, sqlite3.Connection]] = []
+        self._thread = threading.local()
         self._mark = folder / "damaged"
         self._closer: threading.Timer | None = None
         weakref.finalize(self, _close, self._idle)
@@ -74,9 +87,16 @@ class Store:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """A connection that sees one state of the index throughout."""
-        with self._transaction("BEGIN") as db:
-            yield db
+        """A connection that sees one state of the index throughout. Reads within it share it."""
+        if db := getattr(self._thread, "db", None):
+            with self._explained():
+                yield db
+            return
+        with self._transaction("BEGIN") as self._thread.db:
+            try:
+                yield self._thread.db
+            finally:
+                self._thread.db = None
 
     @contextmanager
     def writing(self, visible: bool = True) -> Iterator[sqlite3.Connection]:
@@ -128,7 +148,7 @@ class Store:
     def discard(self) -> None:
         self.close()
         for suffix in ("-wal", "-shm", ""):
-            self.path.with_name(FILE + suffix).unlink(missing_ok=True)
+            patiently(partial(self.path.with_name(FILE + suffix).unlink, missing_ok=True))
         self._mark.unlink(missing_ok=True)
 
     def _acquire(self, lock: sqlite3.Connection) -> bool:
@@ -155,7 +175,7 @@ class Store:
                 db.close()
                 raise
             self._idle.append((identity, db))
-            if self.read_only and not (self._closer and self._closer.is_alive()):
+            if (self.read_only or sys.platform == "win32") and not (self._closer and self._closer.is_alive()):
                 self._closer = threading.Timer(IDLE, _close, [self._idle])
                 self._closer.daemon = True
                 self._closer.start()

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sketchretrieval.methods.record import KEYS, TABLES
-from sketchretrieval.search.nearest import Quantiser, Table, leaders, products
+from sketchretrieval.search.nearest import Quantiser, Table, leaders
 from sketchretrieval.store import blobs, records
 from sketchretrieval.store.blobs import DamagedBlob
 from sketchretrieval.store.database import Store
@@ -20,7 +20,8 @@ LOOSE = 800  # Shapes outside any pack.
 SAMPLE = 150_000  # Rows from which the centres are learned.
 SAMPLED_SHAPES = 4000
 CHUNK = 400  # Shapes in memory at a time.
-VISITED = 13_000_000  # Bytes of short rows that one search reads from a pack.
+VISITED = 45  # A search reads so many short rows from a pack, times the root of the number that it holds.
+TRIED = 8  # Of the queries, each list is scored with those that are nearest to its centre.
 
 
 @dataclass(frozen=True)
@@ -45,19 +46,26 @@ class Pack:
         """The `count` allowed shapes with the best estimated products, and those estimates."""
         quantiser, sizes = self.quantisers[name], self.sizes[name]
         # A filter leaves fewer rows in each list, so more lists are needed.
-        wanted = VISITED / quantiser.basis.shape[1] / max(allowed.mean(), 0.25)
+        wanted = VISITED * np.sqrt(sizes.sum() / max(allowed.mean(), 0.1))
         lists, biases = quantiser.visits(queries, sizes, self.radii[name], int(wanted))
-        query = "SELECT owners, codes FROM json_each(?) CROSS JOIN lists ON pack = ? AND name = ? AND list = value"
-        rows = db.execute(query, (json.dumps(lists.tolist()), self.number, name)).fetchall()
-        if len(rows) < len(lists):
+        short, tried = quantiser.shorten(queries), np.argsort(-biases, axis=1)[:, :TRIED]
+        rows = db.execute(
+            "SELECT key, owners, codes FROM json_each(?) CROSS JOIN lists ON pack = ? AND name = ? AND list = value",
+            (json.dumps(lists.tolist()), self.number, name),
+        )
+        owners, estimates = [], []
+        for at, own, codes in rows:
+            size = sizes[lists[at]]
+            if len(own) != 4 * size or len(codes) != size * short.shape[1]:
+                raise DamagedBlob("an inverted list has the wrong length")
+            products = short[tried[at]] @ np.frombuffer(codes, np.int8).reshape(size, -1).astype(np.float32).T
+            estimates.append((products + biases[at, tried[at], None]).max(axis=0))
+            owners.append(own)
+        if len(owners) < len(lists):
             raise records.NotInIndex("The index changed during the search.")
-        owners, codes = (np.frombuffer(b"".join(row[i] for row in rows), kind) for i, kind in enumerate(("i4", "i1")))
-        if len(codes) != len(owners) * quantiser.basis.shape[1] or len(owners) != sizes[lists].sum():
-            raise DamagedBlob("an inverted list has the wrong length")
-        estimates = products(codes.reshape(len(owners), quantiser.basis.shape[1]), quantiser.shorten(queries))
-        estimates += np.repeat(biases.T, sizes[lists], axis=1)
         best = np.full(len(self.shapes), -np.inf, np.float32)
-        np.maximum.at(best, owners.clip(0, len(best) - 1), estimates.max(axis=0))
+        if owners:
+            np.maximum.at(best, np.frombuffer(b"".join(owners), np.int32) % len(best), np.concatenate(estimates))
         found = leaders(np.where(allowed, best, -np.inf), count)
         return self.shapes[found], best[found]
 

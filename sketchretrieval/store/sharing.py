@@ -4,14 +4,14 @@ import os
 import shutil
 import sqlite3
 import tempfile
-import time
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from sketchretrieval.errors import InputError
 from sketchretrieval.store import entering, files, packs, records
-from sketchretrieval.store.database import FILE, IDLE, Store, get
+from sketchretrieval.store.database import FILE, Store, get, patiently
 
 FOLDER = ".sketchretrieval"  # In a library; an index there is found without being named.
 
@@ -32,7 +32,7 @@ def export(store: Store, root: Path, folder: Path, gone: Iterable[str]) -> None:
                 db.execute("VACUUM")  # Deleted rows linger in a file's free space.
             folder.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(copy, draft)
-        _replace(draft, folder / FILE)
+        patiently(partial(draft.replace, folder / FILE))
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"The index cannot be exported to {folder}: {error}") from error
     finally:
@@ -60,13 +60,3 @@ def _is_export_of(store: Store, root: Path, folder: Path) -> bool:
                 same = get(theirs, "identity") == get(own, "identity")
             return same or 2 * sum((root / name).exists() for name in names) > len(names)
     return False
-
-
-def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while a colleague has the file open, which is only for a moment after each search."""
-    for _ in range(round(5 * IDLE / 0.2)):
-        with suppress(PermissionError):
-            draft.replace(path)
-            return
-        time.sleep(0.2)
-    draft.replace(path)

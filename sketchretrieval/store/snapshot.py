@@ -27,8 +27,8 @@ from sketchretrieval.store.made import MadeArrays
 T = TypeVar("T")
 Progress = Callable[[int, int, float | None], None]  # Done, in all, and seconds left.
 
-RESCORED = 3  # Candidates that are scored exactly, for each hit asked for.
-FEW = 400  # So few packed shapes pass a filter that all of them are scored.
+RESCORED = 0.58  # Candidates that are scored exactly, for each hit asked for and each digit of the library's size.
+FEW = 200  # So few packed shapes pass a filter that all of them are scored.
 
 
 class Surroundings(NamedTuple):
@@ -65,6 +65,8 @@ class Snapshot:
         self._packs: dict[int, packs.Pack] = {n: kept.get(n) or packs.Pack.load(db, n) for n in packs.numbers(db)}
         self._packed = np.concatenate([self.shapes[:0], *(pack.shapes for pack in self._packs.values())])
         self._loose = self.shapes[~np.isin(self.shapes, self._packed)]
+        self._among = Filters(), self.shapes
+        self._masks: tuple[np.ndarray | None, list[tuple[packs.Pack, np.ndarray]]] = None, []
 
     def array(self, shape: int, name: str, descriptor: Descriptor | None = None) -> np.ndarray:
         try:
@@ -104,8 +106,9 @@ class Snapshot:
         pool = self.shapes if among is None else among
         tables = [(table, np.isin(table.shapes, pool)) for table in self.once(name, lambda: self._loose_tables(name))]
         if self._packs:
+            rescored = round(count * max(2, RESCORED * np.log10(len(self._packed))))
             with self.store.reading() as db:
-                if len(found := self._candidates(db, name, queries, RESCORED * count, among)):
+                if len(found := self._candidates(db, name, queries, rescored, among)):
                     tables.append((Table(found, self._cache.each(db, found, KEYS[name])), np.ones(len(found), bool)))
         return merge([table.nearest(queries, count, allowed) for table, allowed in tables], count)
 
@@ -128,6 +131,13 @@ class Snapshot:
 
     def passing(self, filters: Filters) -> tuple[np.ndarray, np.ndarray]:
         return self.listing.passing(filters)
+
+    def among(self, filters: Filters) -> np.ndarray:
+        """The shapes that pass, ascending. The answer is kept, since it is asked after every stroke."""
+        last = self._among
+        if last[0] != filters:
+            last = self._among = filters, np.intersect1d(self.passing(filters)[0], self.shapes)
+        return last[1]
 
     def once(self, key: object, make: Callable[[], T]) -> T:
         with self._locks.setdefault(key, threading.Lock()):
@@ -175,9 +185,12 @@ class Snapshot:
         self, db: sqlite3.Connection, name: str, queries: np.ndarray, count: int, among: np.ndarray | None
     ) -> np.ndarray:
         """The packed shapes that are worth an exact score."""
-        allowed = self.once("alive", lambda: [(pack, self.holds(pack.shapes)) for pack in self._packs.values()])
-        if among is not None:
-            allowed = [(pack, mask & np.isin(pack.shapes, among)) for pack, mask in allowed]
+        pool = self.shapes if among is None else among
+        kept = self._masks
+        if kept[0] is not pool:
+            kept = pool, [(pack, np.isin(pack.shapes, pool)) for pack in self._packs.values()]
+            self._masks = kept if pool is self.shapes or pool is self._among[1] else self._masks
+        allowed = kept[1]
         if sum(np.count_nonzero(mask) for _, mask in allowed) <= max(count, FEW):
             return np.sort(np.concatenate([pack.shapes[mask] for pack, mask in allowed]))
         found = [pack.candidates(db, name, queries, count, mask) for pack, mask in allowed]

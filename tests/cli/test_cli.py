@@ -2,12 +2,14 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from sketchretrieval.cli.main import main
 from sketchretrieval.profiles.profiles import Profiles
+from sketchretrieval.store.database import patiently
 from tests.library.shapes import OUTLINES, drawing, part, save
 
 
@@ -89,7 +91,7 @@ def test_export_and_forget(run, library, folder, sketches, tmp_path):
 
 def test_a_search_rebuilds_a_damaged_index(run, library, folder, sketches):
     for path in library.home.store_of(library.folder).glob("index.sqlite*"):
-        path.unlink()
+        patiently(partial(path.unlink, missing_ok=True))
         path.write_bytes(b"nonsense" * 999)
     code, out, err = run("search", folder, sketches, "--json")
     assert (code, len(out.splitlines()), "damaged" in err) == (0, 4, True)

@@ -71,7 +71,7 @@ class Vectors:
 
 
 def test_packs_grow_and_shrink_with_the_library_and_find_what_a_scan_finds(folder, home, monkeypatch):
-    for name, value in {"LOOSE": 300, "VISITED": 300_000, "SAMPLE": 8000}.items():
+    for name, value in {"LOOSE": 300, "SAMPLE": 8000}.items():
         monkeypatch.setattr(packs, name, value)
     monkeypatch.setattr(snapshot, "FEW", 100)
     vectors = Vectors(folder, home)
