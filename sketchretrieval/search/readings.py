@@ -19,6 +19,7 @@ from sketchretrieval.sketch.sketch import Sketch
 Strokes = Sequence[np.ndarray]
 
 _TILT = np.radians(17)
+_SQUARE = np.radians(4)  # A drawing that leans less is only read as it lies.
 _LINE = 3  # Pixels across a line on a canvas.
 _MOST_VIEWS = 4
 _LEAST_VIEW = 0.1  # Of the main figure's length.
@@ -56,15 +57,15 @@ def read(sketch: Sketch) -> Drawing:
     strokes = sketch.strokes
     main, *rest = figures(strokes) if _has_gap(strokes) else [strokes]
     others, depth = _further_views(main, rest, sketch.unit is not None)
-    tilts: Sequence[float] = (0.0, _TILT, -_TILT)
+    lean, tilts = main_tilt(main), [0.0]
     if sketch.shaded:
         tilts = np.radians(range(-30, 60, 15)).tolist()
-    ways: list[tuple[Strokes, float]] = [(strokes, tilt) for tilt in (tilts[:1] if others else tilts)] + [
-        (main, 0.0)
-    ] * bool(rest)
+    elif not others and abs(lean) > _SQUARE:
+        tilts += [_TILT, -_TILT]
+    ways: list[tuple[Strokes, float]] = [(strokes, tilt) for tilt in tilts] + [(main, 0.0)] * bool(rest)
     # What has a real size is measured along its own sides, so even a slight lean counts.
-    if not sketch.shaded and abs(tilt := main_tilt(main)) > (0.01 if sketch.unit else 1.5 * _TILT):
-        ways.append((main if others else strokes, tilt))
+    if not sketch.shaded and abs(lean) > (0.01 if sketch.unit else 1.5 * _TILT):
+        ways.append((main if others else strokes, lean))
     return Drawing(_read(ways, len(strokes)), [_read([(view, 0.0)], len(view)) for view in others], depth, sketch.unit)
 
 
