@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sketchretrieval.geometry import matching, patterns, threads
-from sketchretrieval.geometry.mates import is_screw
+from sketchretrieval.geometry.mates import AXIAL, MATES, is_screw
 from sketchretrieval.geometry.site import Site, Step, mm
 
 Role = Literal["shank", "seat", "rim", "bore", "flats", "pattern"]
 GOOD = 0.6  # A lesser score can go there, but is seldom what the site is for.
+_FIELDS = np.dtype([("first", "u1", AXIAL.itemsize), ("rest", "u1", MATES.itemsize - AXIAL.itemsize)])
 
 
 class Way(NamedTuple):
@@ -67,9 +68,10 @@ def _ways(site: Site, mates: np.ndarray) -> Iterator[Way]:
 
 
 def _between(mates: np.ndarray, name: str, low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
+    """The rows with a measure in a range, and their AXIAL measures, which are far quicker to work on than all."""
     sizes = np.ascontiguousarray(mates[name])
     rows = np.flatnonzero((sizes >= max(low, 1e-3)) & (sizes <= high))
-    return rows, mates.take(rows)
+    return rows, np.ascontiguousarray(mates.view(_FIELDS)["first"][rows]).view(AXIAL)[:, 0]
 
 
 def _shanks(site: Site, index: int, mates: np.ndarray) -> Way:
@@ -178,6 +180,8 @@ def _seated(site: Site, index: int, mates: np.ndarray) -> Way:
     depth, width = max(step.bottom - step.top, 0.1), m["reach"].clip(0.1)
     other = (0.94 if step.diameter > 9.5 else 0.85) - 0.05 * np.abs(np.log(width / depth)).clip(0, 1)
     score = np.where(np.abs(width - depth) < 0.15, 1.02, other) - 0.1 * np.abs(m["shank"] - step.diameter)
+    floored = site.blind or step is not site.steps[-1]
+    score *= np.where(floored & (width > 1.6 * depth), 0.85, 1)  # So shallow a seat is rather a counterbore.
     score *= np.where(is_washer(m), 0.5, 1) * (m["through"] > 0) * (m["sleeve"] > 0.55) * _whole(m)
     score *= np.where(m["outer"] > 1.05 * m["shank"], 0.99, 1) * (1 if index == site.chosen else 0.8)
 

@@ -42,6 +42,7 @@ MATES = np.dtype(
         ("points", "c8", (PATTERNS, POINTS)),  # As x + iy about the middle. The first fills the spare places.
     ]
 )
+AXIAL = np.dtype(MATES.descr[: MATES.descr.index(("holes", "<f4"))])  # The measures about the axis, which come first.
 
 
 class Mates(NamedTuple):

@@ -91,7 +91,7 @@ def _screw(host: Turned) -> Wall | None:
     """Its shank, if the host is a screw on this axis."""
     row, turned, _ = mates.measure(host.mesh)
     (x, y, tip), up = turned.frame[:3, 3], turned.frame[2, 2]
-    driven = row["recess"] or row["sides"]  # A stepped shaft has a screw's proportions too.
+    driven = row["recess"] > 0.2 or row["sides"]  # A stepped shaft has a screw's proportions too.
     if not (mates.is_screw(row) and driven) or abs(up) < 0.999 or math.hypot(x, y) > 0.1:
         return None
     low, high = sorted((float(tip), float(tip + up * row["reach"])))

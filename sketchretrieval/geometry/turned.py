@@ -176,8 +176,11 @@ class Turned:
 def tops(outline: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """The greatest height of an outline at each radius; -inf where it has none."""
     (r0, z0), (r1, z1) = outline[outline[:, 1, 0] - outline[:, 0, 0] > 1e-4].transpose(1, 2, 0)[..., None]
-    between = (r0 <= radii) & (radii <= r1)
-    return np.where(between, z0 + (z1 - z0) * (radii - r0) / (r1 - r0), -np.inf).max(axis=0, initial=-np.inf)
+    slopes, found = (z1 - z0) / (r1 - r0), []
+    for some in np.array_split(radii, 1 + len(radii) * len(r0) // 1_000_000):  # A modelled thread has very many.
+        heights = np.where((r0 <= some) & (some <= r1), z0 + slopes * (some - r0), -np.inf)
+        found.append(heights.max(axis=0, initial=-np.inf))
+    return np.concatenate(found)
 
 
 def _runs(lows: np.ndarray, highs: np.ndarray) -> list[np.ndarray]:

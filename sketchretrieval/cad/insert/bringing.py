@@ -49,7 +49,9 @@ class Order:
         self.container = container or _active_container(self.document) or _assembly_around(target)
 
     def placer(self, without: Sequence[DocumentObject] = ()) -> Placer:
-        return Placer(layout.exact_mesh(self.pieces), self.document, without)
+        placer = Placer(layout.exact_mesh(self.pieces), self.document, without)
+        placer.progress = self._progress
+        return placer
 
     def watch(self, progress: Callable[[float], None]) -> None:
         """Report the rest of the work to another function."""
@@ -149,6 +151,7 @@ class Order:
         with documents.transaction(self.document, title) as added:
             result = change()
             changed = [*added(), *(result if isinstance(result, list) else ()), self.container]
+            changed.append(self.document.getObject(instances.SHELF))
             self.document.recompute([obj for obj in changed if obj is not None])
             check()
         return result

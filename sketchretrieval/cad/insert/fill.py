@@ -10,7 +10,7 @@ from sketchretrieval.cad.insert.bringing import Order
 from sketchretrieval.cad.insert.placing import Place, Placer
 from sketchretrieval.cad.insert.spot import Spot
 from sketchretrieval.cad.measure import layout
-from sketchretrieval.cad.measure.sites import circle_of
+from sketchretrieval.cad.measure.sites import circle_of, rim_at
 from sketchretrieval.cad.pieces import corners_of, matrix_of
 from sketchretrieval.errors import InputError
 from sketchretrieval.geometry import fits, triangles
@@ -63,8 +63,11 @@ def _alike(placer: Placer, target: Target | None) -> list[tuple[Target, Survey]]
     host, element = layout.placed(*target), layout.selected(*target)
     shape, axis = host.shape, np.array(chosen.site.axis)
     middle = corners_of(shape.BoundBox).mean(axis=0)
-    twins = (layout.target_of(host, name) for name in _twins(shape, element))
-    found = [(twin, one) for twin in twins if (one := survey(twin)) and _is_like(one.site, chosen.site)]
+    twins, found = [layout.target_of(host, name) for name in _twins(shape, element)], []
+    for done, twin in enumerate(twins):
+        placer.progress(done / len(twins))
+        if (one := survey(twin)) and _is_like(one.site, chosen.site):
+            found.append((twin, one))
     found.sort(
         key=lambda pair: (-round(axis @ pair[1].site.axis, 2), (middle - pair[1].site.origin) @ pair[1].site.axis)
     )
@@ -100,6 +103,7 @@ def _twins(shape: Shape, element: Shape) -> Iterator[str]:
             return one.Surface.TypeId, getattr(one.Surface, "Radius", one.Area)
         return ("circle", circle.Radius) if (circle := circle_of(one)) else ("line", one.Length)
 
+    element = rim_at(shape, element) if isinstance(element, Kernel.Vertex) else element
     kind, wanted = size(element)
     for number, other in enumerate(shape.Faces if isinstance(element, Kernel.Face) else shape.Edges, 1):
         if (its := size(other))[0] == kind and abs(its[1] - wanted) < 0.005:

@@ -1,6 +1,6 @@
 """Where an inserted part goes: into a site, onto a face, at a point, or beside what exists."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ class Placer:
 
     def __init__(self, mesh: Mesh, document: Document, without: Collection[DocumentObject] = ()) -> None:
         self.mesh, self.document, self.surveyor = mesh, document, Surveyor(document, without)
+        self.progress: Callable[[float], None] = lambda share: None  # Told how far a long list of places has come.
 
     def for_mesh(self, mesh: Mesh) -> "Placer":
         """One for another part, which shares what this one has measured of the document."""

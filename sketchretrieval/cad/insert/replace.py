@@ -40,11 +40,14 @@ def replace(
 def places(placer: Placer, objects: Sequence[DocumentObject]) -> list[Place]:
     """Where the placer's part goes in place of each object."""
     olds: dict[DocumentObject, Placer] = {}
+    found: list[Place] = []
     for obj in objects:
+        placer.progress(len(found) / len(objects))
         _require_free(obj, placer)
         if (linked := obj.getLinkedObject()) not in olds:
             olds[linked] = placer.for_mesh(triangles.moved(layout.local_mesh(obj), matrix_of(linked.Placement)))
-    return [_place(placer, olds[obj.getLinkedObject()], obj) for obj in objects]
+        found.append(_place(placer, olds[linked], obj))
+    return found
 
 
 def swap(order: Order, objects: Sequence[DocumentObject], found: Sequence[Place]) -> list[DocumentObject]:

@@ -48,12 +48,18 @@ def circle_of(edge: Edge) -> Part.Circle | None:
     return circle if all(circle.value(circle.parameter(p)).distanceToPoint(p) < 5 * NEAR for p in points) else None
 
 
+def rim_at(shape: Shape, vertex: Shape) -> Edge | None:
+    """The circle that starts at a vertex, which a click near there picks in its place."""
+    return next((edge for edge in shape.Edges if _touches(edge, [vertex.Point]) and circle_of(edge)), None)
+
+
 class Surveyor:
     """Measures sites in a document that does not change meanwhile."""
 
     def __init__(self, document: Document, without: Collection[DocumentObject] = ()) -> None:
         self._document, self._without = document, set(without)
         self._known: dict[tuple, Survey | None] = {}
+        self._hosts: dict[layout.Placed, _Host] = {}
 
     @cached_property
     def parts(self) -> list[tuple[layout.Placed, Shape]]:
@@ -70,21 +76,26 @@ class Surveyor:
 
     def _survey(self, target: Target, at: Vector) -> Survey | None:
         element, owner = layout.selected(*target), layout.placed(*target)
+        if isinstance(element, Part.Vertex):
+            element = rim_at(owner.shape, element)
         if not isinstance(element, Part.Edge | Part.Face) or element.isInfinite():
             return None
-        shape = owner.shape
-        if not shape.Faces:  # A sketch's circle stands for a hole in its plane.
-            if not isinstance(element, Part.Edge) or not (circle := circle_of(element)):
-                return None
-            rims = (Part.Wire(Part.makeCircle(size * circle.Radius, circle.Center, circle.Axis)) for size in (4, 1))
-            shape = Part.makeFace(list(rims), "Part::FaceMakerBullseye")
-        if (mesh := layout.mesh_of(shape)) is None:
+        if (host := self._hosts.get(owner) or self._host(owner, element)) is None:
             return None
-        host = _Host(owner, shape, mesh, self)
         found = host.at_edge(element) if isinstance(element, Part.Edge) else host.at_face(element, at)
         if found and found.site.kind == "hole" and _declared_tapped(owner, found.site):
             return found._replace(site=replace(found.site, threaded=True))
         return found
+
+    def _host(self, owner: layout.Placed, element: Shape) -> "_Host | None":
+        """A sketch's circle stands for a hole in its plane."""
+        if (mesh := layout.mesh_of(shape := owner.shape)) is not None:
+            return self._hosts.setdefault(owner, _Host(owner, shape, mesh, self))
+        if not isinstance(element, Part.Edge) or not (circle := circle_of(element)):
+            return None
+        rims = [Part.Wire(Part.makeCircle(size * circle.Radius, circle.Center, circle.Axis)) for size in (4, 1)]
+        mesh = layout.mesh_of(shape := Part.makeFace(rims, "Part::FaceMakerBullseye"))
+        return mesh and _Host(owner, shape, mesh, self)
 
     def near(self, origin: Vector, axis: Vector, radius: float) -> Iterator[tuple[layout.Placed, Shape]]:
         """The parts whose boxes come within `radius` of a line."""
@@ -105,7 +116,7 @@ class _Host:
         circle = circle_of(edge)
         flats = self._flats_at(edge)
         if circle is None:
-            return self._pocket_at(edge, flats)
+            return self._pocket_at(edge, flats) or self._along(edge)
         square = [(face, normal) for face, normal in flats if abs(normal * circle.Axis) > 0.9999]
         if not square:
             return self._round(circle.Center, _upward(circle.Axis), circle.Radius, 0)
@@ -141,17 +152,46 @@ class _Host:
             return self._round(hole.Center, normal, hole.Radius, 1)
         return (not inner and len(face.Edges) < 9 and self._pocket_at(face, self._flats_at(face))) or plain
 
+    def _along(self, seam: Edge) -> Survey | None:
+        """The cylinder that a line is the seam of."""
+        for face in self._corners[0]:
+            if isinstance(face.Surface, Part.Cylinder) and all(_touches(face, [end.Point]) for end in seam.Vertexes):
+                return self.at_face(face, None) if np.ptp(face.ParameterRange[:2]) > 3 else None
+        return None
+
     def _round(self, centre: Vector, axis: Vector, radius: float, way: int) -> Survey:
         frame = frame_at(np.array(centre), np.array(axis))
         near = (shape for part, shape in self.surveyor.near(centre, axis, radius) if not self.owner.is_(part))
         others = [Turned(mesh, frame) for shape in near if (mesh := layout.mesh_of(shape))]
-        return survey.about(Turned(self.mesh, frame), others, radius, way)
+        return survey.about(self._about(frame, 20 + 6 * radius), others, radius, way)
 
     def _flats_at(self, element: Shape) -> list[tuple[Face, Vector]]:
         """The flat faces that have a corner of `element`, each with its normal."""
-        corners = [vertex.Point for vertex in element.Vertexes]
-        faces = (face for face in self.shape.Faces if _touches(face, corners))
-        return [(face, normal) for face in faces if (normal := plane_normal(face))]
+        faces, numbers, points = self._corners
+        corners = np.array([vertex.Point for vertex in element.Vertexes])
+        touching = np.unique(numbers[(np.abs(points[:, None] - corners) < NEAR).all(axis=2).any(axis=1)])
+        return [(faces[number], normal) for number in touching if (normal := plane_normal(faces[number]))]
+
+    @cached_property
+    def _corners(self) -> tuple[list[Face], np.ndarray, np.ndarray]:
+        """The faces, and each corner of each with the face's number."""
+        faces = self.shape.Faces
+        rows = np.array([(number, *vertex.Point) for number, face in enumerate(faces) for vertex in face.Vertexes])
+        return faces, rows[:, 0].astype(int), rows[:, 1:]
+
+    @cached_property
+    def _balls(self) -> tuple[np.ndarray, np.ndarray]:
+        """The centre and radius of a ball around each triangle."""
+        corners = self.mesh.vertices[self.mesh.faces]
+        centres = corners.mean(axis=1)
+        return centres, np.linalg.norm(corners - centres[:, None], axis=2).max(axis=1)
+
+    def _about(self, frame: np.ndarray, reach: float) -> Turned:
+        """Only the triangles near the axis, so that a hole costs the same in a plate of hundreds."""
+        centres, radii = self._balls
+        faces = self.mesh.faces[np.linalg.norm((centres - frame[:3, 3]) @ frame[:3, :2], axis=1) < reach + radii]
+        used, faces = np.unique(faces, return_inverse=True)
+        return Turned(Mesh(self.mesh.vertices[used], faces.reshape(-1, 3)), frame)
 
     def _pocket_at(self, element: Shape, flats: list[tuple[Face, Vector]]) -> Survey | None:
         corners = [vertex.Point for vertex in element.Vertexes]

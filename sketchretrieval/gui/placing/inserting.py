@@ -143,8 +143,8 @@ class _Job:
                 dimensions=dimensions,
                 progress=progress,
             )
-        placer = order.placer(self._without)
-        places = self._find(placer)
+            placer = order.placer(self._without)
+            places = self._find(placer)
         if wrong := next((place for place in places if place.misfit), None):
             chosen = misfit.choose(part, wrong.misfit, wrong.site, call)
             if chosen is not part:

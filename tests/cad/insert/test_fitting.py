@@ -236,6 +236,20 @@ def test_a_screw_lies_on_a_washer_and_its_nut_stops_at_the_plate(doc, table, sto
     assert span(insert(stock("nut M6"), doc, target=tip, notify=pytest.fail)) == (0, 0, -13, -8)
 
 
+def test_a_stepped_shaft_is_not_taken_for_a_screw(doc):
+    host = host_of(doc, turned((0, 0), (4, 0), (4, -40), (7, -40), (7, -50), (0, -50)))
+    assert not Site.of(host, rim(host, 8, 0)).threaded
+
+
+def test_the_seam_of_a_hole_and_its_ends_stand_for_the_hole(doc, stock):
+    host = host_of(doc, block(5, drill(3.4), drill(3.4, x=20)))
+    local = host.Shape.transformed(ASKEW.inverse().toMatrix())
+    kinds = (enumerate(kind, 1) for kind in (local.Vertexes, local.Edges))
+    near = [f"{one.ShapeType}{n}" for kind in kinds for n, one in kind if one.Vertexes[0].Point.Length < 6]
+    assert [Site.of(host, element).name for element in near] == ["Ø3.4 hole"] * 5
+    assert len(fill(stock("M3x8"), doc, target=(host, near[0]))) == 2
+
+
 def test_what_is_no_site_is_refused(doc):
     host = host_of(doc, Part.makeBox(10, 10, 10))
     for element in "Face1", "Edge1", "Vertex1", "Face99", "":

@@ -37,8 +37,6 @@ def mount():
     FreeCADGui.activateWorkbench("AssemblyWorkbench")
     FreeCADGui.runCommand("Assembly_CreateAssembly")
     FreeCADGui.activateWorkbench("SketchRetrievalWorkbench")
-    driver.pause(0.3)
-    FreeCADGui.getMainWindow().findChild(QtWidgets.QDockWidget, "Tasks").hide()  # It would lie over half of the view.
     model = Model(document, "Plate")
     drive.motor_mount(model)
     document.Assembly.addObject(model.body)
