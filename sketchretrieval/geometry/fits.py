@@ -181,7 +181,10 @@ def _seated(site: Site, index: int, mates: np.ndarray) -> Way:
     other = (0.94 if step.diameter > 9.5 else 0.85) - 0.05 * np.abs(np.log(width / depth)).clip(0, 1)
     score = np.where(np.abs(width - depth) < 0.15, 1.02, other) - 0.1 * np.abs(m["shank"] - step.diameter)
     floored = site.blind or step is not site.steps[-1]
-    score *= np.where(floored & (width > 1.6 * depth), 0.85, 1)  # So shallow a seat is rather a counterbore.
+    if floored:  # A seat that is much too shallow, or too deep, is rather a counterbore.
+        score *= np.select([width > 1.6 * depth, width < depth - 1.1], [0.85, 0.95], 1)
+    else:  # And a hole of a screw's normal clearance is that, whatever the plate's thickness.
+        score = score.clip(0, 0.975)
     score *= np.where(is_washer(m), 0.5, 1) * (m["through"] > 0) * (m["sleeve"] > 0.55) * _whole(m)
     score *= np.where(m["outer"] > 1.05 * m["shank"], 0.99, 1) * (1 if index == site.chosen else 0.8)
 
