@@ -60,11 +60,11 @@ def join(assembly: DocumentObject, instance: DocumentObject, to: Anchor) -> None
     if not any(getattr(joint, "ObjectToGround", None) for joint in _joints(assembly)):
         ground = _group(assembly).newObject("App::FeaturePython", "GroundedJoint")
         JointObject.GroundedJoint(ground, host.chain[_component(assembly, host)])
-        if ground.ViewObject:
+        if _can_draw():
             JointObject.ViewProviderGroundedJoint(ground.ViewObject)
     joint = _group(assembly).newObject("App::FeaturePython", "Joint")
     JointObject.Joint(joint, _FIXED)
-    if joint.ViewObject:
+    if _can_draw():
         JointObject.ViewProviderJoint(joint.ViewObject)
     joint.Visibility = False
     labels.give(joint, f"Fix {instance.Label}")
@@ -92,6 +92,18 @@ def kept(old: DocumentObject) -> Iterator[list[DocumentObject]]:
         ground.ObjectToGround = successor[-1]
         if hasattr(ground, "Placement"):  # FreeCAD 1.0 puts the part back there.
             ground.Placement = successor[-1].Placement
+
+
+def _can_draw() -> bool:
+    """Joints are drawn through pivy, which some builds of FreeCAD cannot talk to. They work undrawn."""
+    if not FreeCAD.GuiUp:
+        return False
+    try:
+        return FreeCAD.Gui.ActiveDocument.ActiveView.getSceneGraph() is not None
+    except RuntimeError:
+        return False
+    except AttributeError:  # The active view is no 3D view, and cannot tell.
+        return True
 
 
 def _group(assembly: DocumentObject) -> DocumentObject:

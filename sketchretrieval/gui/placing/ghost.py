@@ -16,13 +16,13 @@ from sketchretrieval.gui.placing import pointing
 from sketchretrieval.gui.widgets import Qt, tr
 
 if TYPE_CHECKING:
-    from sketchretrieval.cad.aliases import Placement
     from sketchretrieval.cad.insert.placing import Place
     from sketchretrieval.cad.insert.snapping import Snapper
+    from sketchretrieval.gui.placing.figure import Figure
     from sketchretrieval.parts import Mesh, Part
 
 log = logging.getLogger(__name__)
-_FITS, _FREE, _MISFIT = (0.2, 0.8, 0.3), (0.3, 0.6, 1.0), (1.0, 0.2, 0.2)
+_FITS, _FREE, _MISFIT = "limegreen", "dodgerblue", "red"
 
 
 class Ghost:
@@ -32,7 +32,7 @@ class Ghost:
         self.part = part
         self.place: Place | None = None  # Where it is shown.
         self._flip, self._turn, self._at = False, 0, QtCore.QPoint()
-        self._figure: _Figure | None = None
+        self._figure: Figure | None = None
         self._later = QtCore.QTimer(singleShot=True)  # Moves that come while one is being worked out are skipped.
         self._later.timeout.connect(self._follow)
 
@@ -63,7 +63,8 @@ class Ghost:
     def close(self) -> None:
         self._later.stop()
         if self._figure:
-            self._figure.remove()
+            self._figure.hide()
+            self._figure.deleteLater()
             FreeCADGui.getMainWindow().statusBar().clearMessage()
         self._figure = None
 
@@ -83,45 +84,15 @@ class Ghost:
         return mesh, Snapper(Placer(mesh, FreeCAD.ActiveDocument))
 
     def _follow(self) -> None:
+        from sketchretrieval.gui.placing.figure import Figure
+
         self.place = None
         if not (ray := pointing.ray_at(self._at)) or not self._tools:
             return self.close()
         mesh, snapper = self._tools
         picked = ray.picked._replace(flip=self._flip, turn=self._turn)
         place = self.place = snapper.place(picked, ray.point, ray.way, ray.slack)
-        self._figure = self._figure or _Figure(mesh)
-        self._figure.show(place.move, _MISFIT if place.misfit else _FITS if place.fits else _FREE)
+        self._figure = self._figure or Figure(mesh)
+        self._figure.put(place.move, _MISFIT if place.misfit else _FITS if place.fits else _FREE)
         misfit = tr("It does not fit: {why}.").format(why=place.misfit) if place.misfit else ""
         FreeCADGui.getMainWindow().statusBar().showMessage(f"{misfit} {tr('F flips it, R turns it, Esc cancels.')}")
-
-
-class _Figure:
-    """Triangles in the active view, drawn over what is there, since a screw is mostly inside its hole."""
-
-    def __init__(self, mesh: Mesh) -> None:
-        from pivy import coin
-
-        self._scene, self._root = FreeCADGui.ActiveDocument.ActiveView.getSceneGraph(), coin.SoAnnotation()
-        self._transform, self._material = coin.SoTransform(), coin.SoMaterial()
-        style, hints, points, faces = (
-            coin.SoPickStyle(),
-            coin.SoShapeHints(),
-            coin.SoCoordinate3(),
-            coin.SoIndexedFaceSet(),
-        )
-        style.style, self._material.transparency = coin.SoPickStyle.UNPICKABLE, 0.45
-        hints.vertexOrdering, hints.shapeType, hints.creaseAngle = hints.COUNTERCLOCKWISE, hints.SOLID, 0.7
-        points.point.setValues(0, len(mesh.vertices), mesh.vertices.tolist())
-        corners = [index for face in mesh.faces.tolist() for index in (*face, -1)]
-        faces.coordIndex.setValues(0, len(corners), corners)
-        for node in style, hints, self._transform, self._material, points, faces:
-            self._root.addChild(node)
-        self._scene.addChild(self._root)
-
-    def show(self, move: Placement, colour: tuple[float, float, float]) -> None:
-        self._transform.translation.setValue(*move.Base)
-        self._transform.rotation.setValue(*move.Rotation.Q)
-        self._material.diffuseColor.setValue(*colour)
-
-    def remove(self) -> None:
-        self._scene.removeChild(self._root)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import FreeCAD
 import FreeCADGui
@@ -17,6 +17,7 @@ from sketchretrieval.gui.widgets import covers, tr
 if TYPE_CHECKING:
     from sketchretrieval.geometry.site import Site
 
+View: TypeAlias = Any  # FreeCADGui.View3DInventor
 _SLACK = 5  # Pixels by which the pointer may miss a hole.
 
 
@@ -76,14 +77,19 @@ def selected_site() -> Site:
     raise InputError(tr("First select a hole, a shaft, a nut's pocket, or a face with holes."))
 
 
+def active_view() -> tuple[View, QtWidgets.QWidget]:
+    """The active view and its widget. Either may be None."""
+    window = _area().currentSubWindow()
+    view = FreeCADGui.ActiveDocument.ActiveView if FreeCADGui.ActiveDocument else None
+    return view, window and window.findChild(QtWidgets.QGraphicsView)
+
+
 def ray_at(screen: QtCore.QPoint) -> Ray | None:
     """Through a point of the screen in the active 3D view.
 
     This goes by geometry, since the widget at that point may be one of FreeCAD's transparent overlays.
     """
-    window = _area().currentSubWindow()
-    view = FreeCADGui.ActiveDocument.ActiveView if FreeCADGui.ActiveDocument else None
-    widget = window and window.findChild(QtWidgets.QGraphicsView)
+    view, widget = active_view()
     if view is None or not hasattr(view, "getObjectInfo") or not (widget and covers(widget, screen)):
         return None
     local, ratio = widget.mapFromGlobal(screen), widget.devicePixelRatioF()
