@@ -15,6 +15,7 @@ from sketchretrieval.cad.aliases import Document, DocumentObject, Placement
 from sketchretrieval.cad.archive import Archive
 from sketchretrieval.cad.insert import arranging, recomputing, repair
 from sketchretrieval.cad.insert.recomputing import Progress, needed
+from sketchretrieval.cad.insert.references import Numbering
 from sketchretrieval.cad.pieces import Piece, matrix_of, placed
 from sketchretrieval.errors import InputError
 from sketchretrieval.parts import Part
@@ -24,6 +25,8 @@ Result = TypeVar("Result")
 
 class _Mismatch(InputError):
     """A history fails, or gives another shape. It may yet do if it is prepared otherwise."""
+
+    is_renumbered = False  # Whether some face or edge that it refers to could not be followed.
 
 
 def _unwatched(share: float) -> None:
@@ -59,8 +62,8 @@ def copy(
         try:
             try:
                 return attempt(obj, False)
-            except _Mismatch:
-                if not any(map(recomputing.references, _old(ours))):
+            except _Mismatch as mismatch:
+                if not (mismatch.is_renumbered and _old(ours)):
                     raise
             _renew(obj, ours, progress)
             return attempt(obj, False)
@@ -120,7 +123,7 @@ def _opened(part: Part) -> Iterator[tuple[DocumentObject, list[DocumentObject]]]
 
 
 def _renew(obj: DocumentObject, ours: list[DocumentObject], progress: Progress) -> None:
-    """Only in the document that they were saved in can references to old face and edge numbers be renewed."""
+    """In the document that they were saved in, FreeCAD itself renews references to old face and edge numbers."""
     if old := _old(ours):
         repair.modernise(old)
         if len(ours) == len(needed(obj)):
@@ -153,8 +156,13 @@ def _add(
     prepared: DocumentObject, shown: Sequence[Piece], document: Document, scratch: Document, progress: Progress
 ) -> DocumentObject:
     top, copies = _duplicate(needed(prepared), prepared, document)
-    recomputing.recompute(copies, lambda share: progress(share / 2))
-    _require_shape(top, shown, scratch)
+    numbering = Numbering(copies)
+    recomputing.recompute(copies, lambda share: progress(share / 2), numbering)
+    try:
+        _require_shape(top, shown, scratch)
+    except _Mismatch as mismatch:
+        mismatch.is_renumbered = not numbering.is_complete
+        raise
     if recomputing.settle(copies, lambda share: progress((1 + share) / 2)):
         _require_valid(copies)
     return top

@@ -8,6 +8,7 @@ from typing import TypeAlias
 import FreeCAD
 
 from sketchretrieval.cad.aliases import DocumentObject
+from sketchretrieval.cad.insert.references import Numbering, references
 from sketchretrieval.errors import InputError
 
 Progress: TypeAlias = Callable[[float], None]  # Told the share of the work that is done, from 0 to 1.
@@ -21,10 +22,12 @@ def needed(obj: DocumentObject) -> list[DocumentObject]:
     return _in_order([obj])
 
 
-def recompute(steps: list[DocumentObject], progress: Progress) -> None:
+def recompute(steps: list[DocumentObject], progress: Progress, numbering: Numbering | None = None) -> None:
     """Recompute `steps` in their order, and nothing else, up to one that fails."""
     for number, step in enumerate(steps):
         progress(number / len(steps))
+        if numbering:
+            numbering.follow(step)
         step.touch()
         step.Document.recompute([step])
         if not step.isValid():
@@ -39,7 +42,7 @@ def settle(steps: list[DocumentObject], progress: Progress) -> bool:
     FreeCAD names an element one way when it first enters a string in its table, and another way ever after. It follows
     such a renaming only while the shape stays the same, so a fillet would lose its edge at the user's first edit.
     """
-    referred = [(base, element) for step in steps for base, element in references(step) if _has_shape(base)]
+    referred = [reference for step in steps for reference in references(step)]
     passes = known = 0
 
     def is_new(names: Iterable[str]) -> bool:
@@ -53,16 +56,6 @@ def settle(steps: list[DocumentObject], progress: Progress) -> bool:
         passes, known = passes + 1, max(bases.pop().Shape.Hasher.Table)
         recompute(unsettled, partial(_halving, progress, passes))
     return passes > 0
-
-
-def references(obj: DocumentObject) -> list[tuple[DocumentObject, str]]:
-    """The faces, edges and vertices of other objects that `obj` refers to."""
-    found = []
-    for name in obj.PropertiesList:
-        if "LinkSub" in obj.getTypeIdOfProperty(name) and (value := obj.getPropertyByName(name)):
-            for base, subs in value if isinstance(value, list) else [value]:
-                found += [(base, sub) for sub in subs if base and re.fullmatch(r"(Face|Edge|Vertex)\d+", sub)]
-    return found
 
 
 def _has_shape(obj: DocumentObject) -> bool:

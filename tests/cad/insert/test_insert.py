@@ -424,3 +424,18 @@ def test_a_link_does_not_write_to_the_notes_of_its_target(driven, target, save, 
     other.saveAs(str(tmp_path / "other.FCStd"))
     link = insert(project, other, "link")
     assert (link.SourceFile[-13:], link.LinkedObject.SourceFile[-11:]) == ("project.FCStd", "plate.FCStd")
+
+
+def test_a_fillet_keeps_its_edge_where_this_freecad_numbers_edges_otherwise(doc, save, indexed, target):
+    body = doc.addObject("PartDesign::Body", "Body")
+    block = body.newObject("PartDesign::AdditiveBox", "Block")
+    fillet = body.newObject("PartDesign::Fillet", "Fillet")
+    doc.recompute([block])
+    block.Shape = Part.makeBox(10, 10, 10, Vector(10, 0, 10), Vector(0, 0, -1))
+    block.purgeTouched()
+    fillet.Base = block, ["Edge1"]
+    doc.recompute()
+    shares, part = [], indexed(save(doc))
+    copy = insert(part, target, notify=pytest.fail, progress=shares.append)
+    assert (volume(copy), target.Fillet.Base[1] != ["Edge1"]) == (approx(part.volume), True)
+    assert len(shares) > 2 and all(0 <= share <= 1 for share in shares)
