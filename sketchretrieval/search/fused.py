@@ -93,5 +93,6 @@ def _repeats(poses: Shortlist, best: np.ndarray, logits: np.ndarray) -> np.ndarr
     """What each shape loses for looking like better ones, while the drawing is unfinished and no part stands out."""
     codes = np.take_along_axis(poses.codes[best], np.argsort(TURNED)[poses.readings[best] % TURNS], axis=1)
     same = ((codes @ codes.T - _DIFFERENT) / (_SAME - _DIFFERENT)).clip(0, 1)
+    places = np.argsort(np.argsort(-logits, kind="stable"))
     doubt = 1 - 1 / np.exp(logits - logits.max()).sum()
-    return _VARIETY * doubt * weights.unfinished(poses.cues) * np.log1p((same * (logits > logits[:, None])).sum(axis=1))
+    return _VARIETY * doubt * weights.unfinished(poses.cues) * np.log1p((same * (places < places[:, None])).sum(axis=1))
