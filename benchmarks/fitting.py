@@ -169,9 +169,9 @@ def main() -> None:
     times: dict[str, list[float]] = {"Site.of": [], "fits": [], "search": [], "insert": []}
 
     def timed(name: str, call: Callable[..., Result], *given: object, **named: object) -> Result:
-        start = time.perf_counter()
+        start = time.process_time()
         result = call(*given, **named)
-        times[name].append(time.perf_counter() - start)
+        times[name].append(time.process_time() - start)
         return result
 
     for number in range(arguments.sites):
