@@ -43,7 +43,9 @@ class Numbering:
                 for at in places:
                     index = int(subs[at].removeprefix(kind)) - 1
                     found = (
-                        np.flatnonzero(abs(new - _marks([old[index]])).max(axis=1) < _SAME) if index < len(old) else ()
+                        np.flatnonzero(abs(new - _marks([old[index]])).max(axis=1) < _SAME)
+                        if index < len(old)
+                        else np.zeros(0, int)
                     )
                     if not len(found):
                         self.is_complete = False
