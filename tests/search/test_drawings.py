@@ -8,12 +8,13 @@ import pytest
 from scipy.spatial import Delaunay
 from trimesh.creation import extrude_triangulation
 
-from sketchretrieval import Filters, Library, Query, Sketch
+from sketchretrieval import Filters, Query, Sketch
 from sketchretrieval.methods.detail import ranking as detail
 from sketchretrieval.render import preview
 from sketchretrieval.search import fused, habits, shortlist
 from sketchretrieval.sketch.frame import tilt_matrix
 from tests.library.shapes import star
+from tests.search.named import names, part
 from training import stranger
 
 STARS = range(12)
@@ -46,7 +47,7 @@ HALF = np.vstack([END, np.linspace(END[-1], -END[0], 12)[1:-1]])
 SLOT = np.vstack([HALF, -HALF, HALF[:1]])
 FLANGES = {count: [ring(0, 0, 30, 48), ring(0, 0, 9), *bolts(count)] for count in (4, 5, 6, 8)}
 LID = [box(60, 40), ring(12, 0, 8)]
-PARTS = {
+SHAPES = {
     **{f"star{'abcdefghijkl'[number]}": star(number) for number in STARS},
     **{f"flange{count}": plate(outlines, 5) for count, outlines in FLANGES.items()},
     **{
@@ -56,24 +57,6 @@ PARTS = {
     **{f"lid{depth}": plate(LID, depth) for depth in (4, 12, 30)},
     "slotted": plate([box(120, 50), SLOT + np.array([35, 17]), ring(30, 7, 5), ring(-30, 0, 12)], 4),
 }
-
-
-@pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("parts")
-    for name, mesh in PARTS.items():
-        mesh.export(folder / f"{name}.stl")
-    library = Library(folder, tmp_path_factory.mktemp("home"))
-    library.update(jobs=1)
-    return library
-
-
-def names(matches):
-    return [match.part.path.stem for match in matches]
-
-
-def part(library, name):
-    return next(part for part in library.parts if part.path.stem == name)
 
 
 def by_hand(strokes, seed=0):
@@ -87,7 +70,7 @@ def outline(number):
 
 
 def test_rough_drawings_find_their_part_first_nine_times_in_ten(library):
-    drawings = {name: outline(number) for name, number in zip(PARTS, STARS, strict=False)}
+    drawings = {name: outline(number) for name, number in zip(SHAPES, STARS, strict=False)}
     drawings |= {f"flange{count}": outlines for count, outlines in FLANGES.items()}
     found = [
         names(library.search(by_hand([stroke @ tilt_matrix(np.pi / 2 * seed) for stroke in strokes], seed), 1))
@@ -111,7 +94,7 @@ def test_the_order_does_not_depend_on_how_many_are_asked_for(library, monkeypatc
     for strokes in [FLANGES[5], LID, *map(outline, STARS[:3])]:
         few, every = (library.search(by_hand(strokes), top, method=method) for top in (3, 100))
         scores = [match.score for match in every]
-        assert (names(few), sorted(names(every))) == (names(every)[:3], sorted(PARTS))
+        assert (names(few), sorted(names(every))) == (names(every)[:3], sorted(SHAPES))
         assert scores == sorted(scores, reverse=True) and 0 <= scores[-1] < scores[0] <= 1
 
 

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 import trimesh
 
-from sketchretrieval import Library, Sketch
+from sketchretrieval import Sketch
 from sketchretrieval.methods import rankers
 from sketchretrieval.render import shade
 from sketchretrieval.sketch.frame import tilt_matrix
+from tests.search.named import names, part
 
 create = trimesh.creation
 
@@ -48,24 +49,6 @@ DRAWINGS = {
     "cube": CUBE,
     "washer": RING,
 }
-
-
-@pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("parts")
-    for name, shape in SHAPES.items():
-        shape.export(folder / f"{name}.stl")
-    library = Library(folder, tmp_path_factory.mktemp("home"))
-    library.update(jobs=1)
-    return library
-
-
-def names(matches):
-    return [match.part.path.stem for match in matches]
-
-
-def part(library, name):
-    return next(part for part in library.parts if part.path.stem == name)
 
 
 @pytest.mark.parametrize("name", DRAWINGS)
