@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ import Part
 from FreeCAD import Vector
 from scipy.spatial import KDTree
 
-from sketchretrieval.cad.aliases import Shape
+from sketchretrieval.cad.aliases import Face, Shape
 from sketchretrieval.cad.measure.solids import measure
 from sketchretrieval.errors import InputError
+from sketchretrieval.geometry.solid import NEAR, Patch, across, cross, length, unit
 
 _ANGLE = 0.6  # Radians between neighbouring facets.
 _SPOTS = 4000  # Spread over the faces by area, besides a few on each.
@@ -38,7 +40,8 @@ class Skin:
     """The patches of a solid, and their triangles. Near a curved edge the triangles are not trusted."""
 
     def __init__(self, shape: Shape) -> None:
-        self.solid, self.faces = measure(shape), shape.Faces
+        solid, self.faces = measure(shape), shape.Faces
+        self.solid = replace(solid, patches=[_as_torus(p, self.faces[p.faces[0]]) for p in solid.patches])
         self.size = shape.BoundBox.DiagonalLength
         self.sag = self.size / 1000  # Between a triangle and its face.
         self.depth = min(self.size / 30_000, 0.005)  # Of "just inside".
@@ -109,7 +112,10 @@ class Skin:
         if not len(corners):
             return np.zeros(0, int), np.zeros((0, 3))
         normals = _normals(corners)
-        within = np.abs(_heights(points, corners[:, 0], normals)) < 2 * self.sag
+        # On a narrow curve, the far side of the surface is also near the triangles.
+        own = self.solid.patches[patch]
+        radius = own.tube or own.radius or own.span[1] * np.tan(own.slope) or np.inf
+        within = np.abs(_heights(points, corners[:, 0], normals)) < min(2 * self.sag, radius / 8)
         for k in range(3):
             within &= _heights(points, corners[:, k], np.cross(normals, corners[:, k - 2] - corners[:, k])) > 0
         found = np.flatnonzero(within.any(axis=1))
@@ -185,6 +191,26 @@ class Skin:
         shares = (along / np.maximum(squares, 1e-30)).clip(0, 1)
         apart = (points**2).sum(axis=1)[:, None] - 2 * points @ rim[:, 0].T + (rim[:, 0] ** 2).sum(axis=1)
         return apart - 2 * shares * along + shares**2 * squares
+
+
+def _as_torus(patch: Patch, face: Face) -> Patch:
+    """STEP holds a torus that crosses its axis as a revolved circle. Its `radius` is negative if that lies beyond."""
+    if patch.surface != "revolution" or not isinstance(arc := face.Surface.BasisCurve, Part.Circle | Part.ArcOfCircle):
+        return patch
+    left, right, low, high = face.ParameterRange
+    middle = (left + right) / 2, (low + high) / 2
+    point, normal, centre = (np.array(v) for v in (face.valueAt(*middle), face.normalAt(*middle), arc.Center))
+    origin, outwards = (
+        centre - across(centre - patch.origin, patch.axis),
+        unit(across(point - patch.origin, patch.axis)),
+    )
+    if length(cross(unit(centre - origin), np.array(arc.Axis))) < length(unit(centre - origin)) - 1e-9:
+        return patch
+    for radius in (length(centre - origin), -length(centre - origin)):
+        if abs(length(spoke := point - origin - radius * outwards) - arc.Radius) < NEAR:
+            sizes = {"radius": radius, "tube": arc.Radius, "hollow": bool(spoke @ normal < 0), "sweep": right - left}
+            return replace(patch, surface="torus", origin=origin, middle=outwards, **sizes)
+    return patch
 
 
 def _heights(points: np.ndarray, origins: np.ndarray, ways: np.ndarray) -> np.ndarray:

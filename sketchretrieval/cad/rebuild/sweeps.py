@@ -187,7 +187,11 @@ class Round(Sweep):
         if patch.surface == "sphere":
             return Circle(1j * height, patch.radius)
         if patch.surface == "torus":
-            return Circle(patch.radius + 1j * height, patch.tube)
+            # Of a torus that crosses its axis, a face may be on the circle from the far side.
+            centres, points = np.array([1, -1]) * patch.radius + 1j * height, self.flat(triangles).reshape(-1, 1)
+            return Circle(
+                complex(centres[np.abs(np.abs(points - centres) - patch.tube).sum(axis=0).argmin()]), patch.tube
+            )
         way = math.sin(patch.slope) + 1j * math.copysign(math.cos(patch.slope), patch.axis @ self.axes[1])
         return _line(patch.radius + 1j * height, way, self.flat(triangles))
 
@@ -254,11 +258,8 @@ def _round(skin: Skin) -> Iterator[Round]:
             members[number].append(index)
     for number, (origin, way) in enumerate(axes):
         group = [patches[index] for index in members[number]]
-        shaped = sum(patch.sweep for patch in group if patch.surface != "cylinder")
-        balls = [
-            i for i in members[number] if patches[i].surface == "sphere" and skin.areas[i] > 2 * patches[i].radius ** 2
-        ]
-        if shaped > 2.5 or balls or len({round(patch.radius, 3) for patch in group if patch.full}) > 1:
+        shaped = any(patch.surface != "cylinder" for patch in group)
+        if shaped or len({round(patch.radius, 3) for patch in group if patch.full}) > 1:
             yield Round(skin, origin, way, members[number])
 
 
