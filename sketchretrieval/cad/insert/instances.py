@@ -120,5 +120,6 @@ def _digest(points: np.ndarray, *more: object) -> str:
 
 def _note(obj: DocumentObject, name: str, value: str) -> None:
     if name not in obj.PropertiesList:
-        obj.addProperty("App::PropertyString", name, "Source", "", hidden=True)
+        obj.addProperty("App::PropertyString", name, "Source")
+        obj.setPropertyStatus(name, "Hidden")
     setattr(obj, name, value)
