@@ -104,7 +104,7 @@ def serve() -> None:
     """Do the job in each folder that standard input names, until it closes."""
     import FreeCAD  # noqa: F401  # Importing Part before it crashes.
 
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         asked = Path(pickle.load(sys.stdin.buffer), "asked")
         job, arguments, seconds = pickle.loads(asked.read_bytes())
         if _TIMED:

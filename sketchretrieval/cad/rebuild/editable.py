@@ -64,7 +64,13 @@ class Editable:
     @property
     def note(self) -> str:
         """What the user should know of the result."""
-        return note(self.plan, self.part.name) if self.plan else ""
+        if not self.plan:
+            return ""
+        loose = sum(piece.geometry.native.countElement("Face") for piece in self.shown) - len(
+            solid_in(self.shown).Faces
+        )
+        left_out = " The loose faces beside its solid are left out." * bool(loose)
+        return (note(self.plan, self.part.name) + left_out).strip()
 
     @contextmanager
     def adder(self, document: Document, move: Placement) -> Iterator[Callable[[], DocumentObject]]:
@@ -115,9 +121,8 @@ def solid_in(pieces: Sequence[Piece]) -> Shape:
 
 
 def only_solid(shape: Shape) -> Shape:
-    if len(shape.Solids) != 1 or len(shape.Solids[0].Faces) != len(shape.Faces):
-        has = f"{len(shape.Solids)} solids" if len(shape.Solids) != 1 else "loose faces too"
-        raise NotOneSolid(f"a Body is one solid, and this has {has}")
+    if len(shape.Solids) != 1:
+        raise NotOneSolid(f"a Body is one solid, and this has {len(shape.Solids)} solids")
     return shape.Solids[0]
 
 

@@ -96,7 +96,7 @@ class Peeling:
 
     @property
     def done(self) -> bool:
-        return (self.live & self.material).sum() <= _STRAYS
+        return int((self.live & self.material).sum()) <= _STRAYS
 
     @property
     def open(self) -> np.ndarray:

@@ -191,6 +191,13 @@ def test_a_selected_solid_is_rebuilt_in_its_place(doc, in_process):
     assert obj.Visibility and not doc.findObjects("PartDesign::Body")
 
 
+def test_loose_faces_are_left_out_and_the_user_is_told(doc, step, in_process):
+    said = []
+    part = step(Part.makeCompound([Part.makeBox(1, 2, 3), Part.makePlane(5, 5, X * 9)]))
+    assert insert(part, doc, "editable", notify=said.append).Shape.Area == pytest.approx(22)
+    assert said == ["The loose faces beside its solid are left out."]
+
+
 def test_several_solids_have_no_dimensions(doc, step):
     part = step(Part.makeCompound([Part.makeBox(1, 2, 3), Part.makeBox(3, 2, 1, X * 9)]))
     assert editable.dimensions(part) == {}
