@@ -2,8 +2,8 @@
 <package format="1" xmlns="https://wiki.freecad.org/Package_Metadata">
   <name>Sketch Retrieval</name>
   <description>Draw a few rough strokes, see the parts of your own library that look like them, and insert one with its editable features.</description>
-  <version>0.1.0</version>
-  <date>2027-01-02</date>
+  <version>0.2.0</version>
+  <date>2027-01-05</date>
   <maintainer email="maintainers@users.noreply.sketchretrieval.example">Sketchretrieval maintainers</maintainer>
   <license file="LICENSE">LGPL-2.1-or-later</license>
   <icon>icons/preferences-sketch_retrieval.svg</icon>

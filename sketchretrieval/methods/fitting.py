@@ -21,7 +21,7 @@ MATES = Descriptor(
     {"mates": Array(np.uint8, ("byte of a geometry.mates.MATES",))},
     lambda subject: {"mates": mates.describe(subject.mesh).view(np.uint8)},
 )
-COMPONENT = 0.9  # What remains of the score of a part that only exists inside another, as a bearing's ring does.
+COMPONENT = 0.9  # What remains of the score of a part that is only a piece of its file, as a bearing's ring is.
 HABIT = 0.004  # A part that the user has taken before wins a near tie, and no more.
 LOOKS = 0.3  # With a sketch, what a resemblance adds to a fit.
 

@@ -62,7 +62,7 @@ class Index(Protocol):
 
     @property
     def components(self) -> np.ndarray:
-        """The shapes that exist only inside an assembly of their own file."""
+        """The shapes that no file is about: each is only one of several things in its files."""
 
     def arrays(self, shapes: np.ndarray, name: str) -> list[np.ndarray]:
         """That array of many shapes."""

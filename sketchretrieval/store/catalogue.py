@@ -101,14 +101,9 @@ def counts(db: sqlite3.Connection, unsaved: Unsaved) -> tuple[int, int]:
 
 
 def components(db: sqlite3.Connection) -> np.ndarray:
-    inside = (
-        "SELECT DISTINCT shape, parts.rowid FROM uses JOIN parts ON parts.file = target AND parts.object = component"
+    return records.ids(
+        db.execute("SELECT shape FROM parts GROUP BY shape HAVING NOT max(json_extract(facts, '$.main'))")
     )
-    every = "SELECT count(*) FROM parts WHERE parts.shape = inside.shape"
-    query = (
-        f"SELECT shape FROM ({inside} WHERE target = uses.file) AS inside GROUP BY shape HAVING count(*) = ({every})"
-    )
-    return records.ids(db.execute(query))
 
 
 def choice_key(entry: Entry) -> str:
