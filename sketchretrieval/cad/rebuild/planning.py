@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -80,13 +81,18 @@ def _drafts(skin: Skin, whole: Peeling, deadline: float) -> Iterator[_Draft]:
         ]
         if not unswept:
             ways.append((rest, blends.steps(skin, kinds)))
+    if ways:  # Curves that all but touch may be told apart only with less play, which a rough file cannot bear.
+        ways.append((finer := copy(ways[-1][0]), ways[-1][1]))
+        finer.near /= 20
     peelings: dict[int, Peeling] = {}
     tried: set[str] = set()
     for attempt in range(len(_STYLES)):
         for number, (rest, last) in enumerate(ways):
             if time.process_time() > deadline:
                 return
-            peeling = peelings[number] = peelings.get(number) or (Peeling(rest) if last else whole)
+            peeling = peelings[number] = peelings.get(number) or (
+                Peeling(rest) if last or rest.near < skin.near else whole
+            )
             if tools := _shortest(peeling, _STYLES[attempt:] + _STYLES[:attempt], deadline, tried):
                 yield _Draft([*drafting.drafted(tools), *last], peeling)
                 # A pocket that cuts through a blend must come after it.
