@@ -1,6 +1,6 @@
 """The packages that official FreeCAD builds lack, each loaded only for the feature that needs it."""
 
-import importlib
+import importlib.util
 import sys
 from contextlib import suppress
 from importlib.machinery import PathFinder
@@ -22,6 +22,12 @@ def require(*modules: str) -> None:
     absent = tuple(OPTIONAL[module][0] for module in modules if not _imports(module))
     if absent:
         raise MissingPackage(f"{OPTIONAL[modules[0]][1]} need {' and '.join(absent)} to be installed", absent)
+
+
+def is_present(module: str) -> bool:
+    """Whether a module could be imported now, without doing so. FreeCAD 1.0 has no spec to find once it is loaded."""
+    importlib.invalidate_caches()
+    return bool(sys.modules.get(module) or importlib.util.find_spec(module))
 
 
 def _imports(module: str) -> bool:

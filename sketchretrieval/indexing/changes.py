@@ -3,12 +3,11 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import invalidate_caches
-from importlib.util import find_spec
 from pathlib import Path
 
 from sketchretrieval.cad.read import formats
 from sketchretrieval.indexing.scan import Scan, scan, stamp_at
+from sketchretrieval.packages import is_present
 from sketchretrieval.store import files
 from sketchretrieval.store.database import Store, get
 
@@ -26,8 +25,7 @@ class Changes:
 
 def skipping_reader() -> str:
     """Names the code that skipped a file, which is worth another try once a module that it lacked is there."""
-    invalidate_caches()
-    return " without ".join([READER, *(module for module in ("FreeCAD", "trimesh") if not find_spec(module))])
+    return " without ".join([READER, *(module for module in ("FreeCAD", "trimesh") if not is_present(module))])
 
 
 def changes(store: Store, root: Path, only: str | None = None, portion: Callable[[str], object] = str) -> Changes:

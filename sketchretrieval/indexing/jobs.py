@@ -1,6 +1,5 @@
 """What the worker processes do. The heavy modules are imported in them, and not in the process that hands out work."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 from sketchretrieval.cad.read import formats
@@ -9,6 +8,7 @@ from sketchretrieval.errors import InputError
 from sketchretrieval.geometry.fingerprint import fingerprint
 from sketchretrieval.indexing.scan import stamp_at
 from sketchretrieval.methods import record
+from sketchretrieval.packages import is_present
 from sketchretrieval.parts import Mesh, Reading
 from sketchretrieval.store import packs, records
 from sketchretrieval.store.blobs import Blob
@@ -56,7 +56,7 @@ def main_mesh(path: Path) -> Mesh:
 
 
 def build_samples(folder: Path) -> None:
-    if not find_spec("FreeCAD"):
+    if not is_present("FreeCAD"):
         raise InputError("The sample library is made by FreeCAD, which this Python cannot import.")
     from sketchretrieval.cad import samples
 

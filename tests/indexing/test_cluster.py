@@ -10,7 +10,7 @@ distributed = pytest.importorskip("distributed")
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_cluster_that_loses_a_worker_makes_the_local_index(folder, tmp_path, inline):
+def test_a_cluster_that_loses_a_worker_makes_the_local_index(folder, tmp_path):
     for number in range(8):
         save(star(number), folder / f"star{number}.stl")
     save(part("ell"), folder / "copy" / "ell.stl")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+import FreeCAD
 import Part
-from FreeCAD import Vector
 
 from sketchretrieval.cad.aliases import Shape
 from sketchretrieval.cad.insert.placing import Place, Placer
@@ -20,16 +20,18 @@ class Snapper:
         self._circles: dict[layout.Placed, list[tuple[str, Part.Circle]]] = {}
         self._places: dict[Spot, Place] = {}
 
-    def place(self, picked: Spot, point: Vector, way: Vector, slack: float) -> Place:
+    def place(self, picked: Spot, point: FreeCAD.Vector, way: FreeCAD.Vector, slack: float) -> Place:
         """In the first hole that the ray through `point` passes within `slack` of, or else at what was `picked`."""
-        behind = (Vector(*picked.at) - point) * way if picked.target and picked.at is not None else float("inf")
+        behind = (FreeCAD.Vector(*picked.at) - point) * way if picked.target and picked.at is not None else float("inf")
         for depth, _, part, name in sorted(self._mouths(point, way, slack), key=lambda mouth: mouth[:2]):
             spot = picked._replace(target=layout.target_of(part, name), at=None)
             if depth < behind + 2 * slack and (place := self._at_mouth(spot, part)):
                 return place
         return self._placer.place(picked)
 
-    def _mouths(self, point: Vector, way: Vector, slack: float) -> Iterator[tuple[float, float, layout.Placed, str]]:
+    def _mouths(
+        self, point: FreeCAD.Vector, way: FreeCAD.Vector, slack: float
+    ) -> Iterator[tuple[float, float, layout.Placed, str]]:
         for part, shape in self._placer.surveyor.near(point, way, slack):
             if part not in self._circles:
                 edges = enumerate(shape.Edges, 1)

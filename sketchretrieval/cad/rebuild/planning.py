@@ -8,9 +8,9 @@ from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
+import FreeCAD
 import numpy as np
 import Part
-from FreeCAD import Vector
 
 from sketchretrieval.cad import documents
 from sketchretrieval.cad.aliases import Shape
@@ -168,7 +168,9 @@ def _learn(peeling: Peeling, shape: Shape, made: Shape) -> None:
                     spots = Skin(piece).scattered(10)
                     points = spots.points - spots.normals * peeling.skin.depth
                     points = points[:: 1 + len(points) // 40]
-                    points = points[[piece.isInside(Vector(*point), peeling.skin.depth / 4, False) for point in points]]
+                    points = points[
+                        [piece.isInside(FreeCAD.Vector(*point), peeling.skin.depth / 4, False) for point in points]
+                    ]
                     points = points[peeling.skin.sharp(points)]
                     peeling.learn(points, np.full(len(points), material))
 

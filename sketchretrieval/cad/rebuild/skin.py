@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+import FreeCAD
 import MeshPart
 import numpy as np
 import Part
-from FreeCAD import Vector
 from scipy.spatial import KDTree
 
 from sketchretrieval.cad.aliases import Face, Shape
@@ -174,7 +174,7 @@ class Skin:
         for index in np.flatnonzero(clear)[:count] if clear.sum() > 3 else range(12):
             face = self.faces[self._owners[patch][chosen[index]]]
             with suppress(Part.OCCError, TypeError):
-                place = face.Surface.parameter(Vector(*points[index]))
+                place = face.Surface.parameter(FreeCAD.Vector(*points[index]))
                 if clear[index] or face.isPartOfDomain(*place):
                     found.append((*face.valueAt(*place), *face.normalAt(*place)))
         table = np.reshape(found, (-1, 6))

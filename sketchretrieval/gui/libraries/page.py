@@ -111,7 +111,7 @@ class Libraries(QtWidgets.QWidget):
         self.cards: list[Card] = []
         self.back = tool("back", tr("Back to the search (Esc)"), self.closed.emit)
         self.add = button(tr("Add a folder…"), lambda: project.add_folder(session), tr("Index any folder of parts"))
-        self.samples = button(tr("Add samples"), session.add_samples, tr("Make about 60 parts and index them"))
+        self.samples = button(tr("Add samples"), session.add_samples, tr("Make about 50 parts and index them"))
         self._list = Scrolling(column())
         title = row(self.back, (label(tr("Libraries"), bold=True), 1))
         self.setLayout(column(title, (self._list, 1), row(self.add, self.samples)))

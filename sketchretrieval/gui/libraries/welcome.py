@@ -14,7 +14,7 @@ class Welcome(QtWidgets.QWidget):
         picture = label(centred=True)
         picture.setPixmap(icon("preferences-sketch_retrieval").pixmap(em(self, 4), em(self, 4)))
         self.samples = button(
-            tr("Try the sample library"), session.add_samples, tr("Make about 60 parts and index them")
+            tr("Try the sample library"), session.add_samples, tr("Make about 50 parts and index them")
         )
         self.project = button(
             tr("Index this project"),

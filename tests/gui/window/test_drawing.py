@@ -179,7 +179,7 @@ def test_a_file_that_is_no_sketch_keeps_the_drawing(user, tmp_path):
 
 def test_search_by_the_selected_sketch(user):
     driver.command("Search by the selected sketch")
-    assert user.message == "Select a Sketcher sketch first."
+    assert user.message == "Select a Sketcher sketch or a flat face first."
     document = FreeCAD.newDocument()
     shapes.body(document, "Mine", shapes.CROSS, 10, 1)
     FreeCADGui.Selection.addSelection(document.PadSketch)

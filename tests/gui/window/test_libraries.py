@@ -162,7 +162,7 @@ def test_the_sample_library(newcomer):
     driver.click(newcomer.panel.welcome.samples)
     assert "up to date" in status(newcomer)
     (state,) = newcomer.session.states.values()
-    assert 35 <= state.parts <= 50
+    assert state.parts == 55
     assert state.skipped == ()
     newcomer.sketch(shapes.NUT)
     assert "nut" in newcomer.labels[0].lower()
