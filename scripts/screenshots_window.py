@@ -50,11 +50,13 @@ def tour(panel, shot):
     window, page, numbers = FreeCADGui.getMainWindow(), panel.search, count()
 
     def frame():
+        window.findChild(QtWidgets.QWidget, "OverlayRight").hide()
         shot(f"tour-{next(numbers):02}", window)
 
     document = FreeCAD.newDocument()
     driver.pause(0.5)
-    window.findChild(QtWidgets.QWidget, "OverlayRight").hide()
+    for dock in window.findChildren(QtWidgets.QDockWidget, "Tasks"):
+        dock.hide()
     frame()
     outline, hole = wobbly(SUPPORT)
     for stroke in outline[: len(outline) // 2], outline[len(outline) // 2 - 1 :], hole:

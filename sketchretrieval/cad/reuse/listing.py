@@ -25,7 +25,7 @@ def listing(part: Part, unsaved: tuple[Sequence[bytes], list[Operation]] | None)
         row = Listed(feature.name, feature.kind, feature, "", triangles, lines)
         if made := next((one for one in left if _made(one, feature, lines.reshape(-1, 3), play)), None):
             left.remove(made)
-            own = made.label.rstrip("0123456789").lower() != made.kind
+            own = made.label.rstrip("0123456789").lower() not in (made.kind, feature.name.split()[0].lower())
             row = row._replace(label=f"{made.label}: {feature.name}" if own else feature.name, operation=made.name)
         rows.append(row)
     for operation in left:

@@ -114,7 +114,9 @@ class Actions(QtWidgets.QWidget):
             self._take(partial(inserting.replace, tile.part))
 
     def _enable(self) -> None:
-        site, selected = self._page.shown.site, inserting.replaceable()
+        site, spot = self._page.shown.site, self._page.spot
+        hosting = spot and spot.target == inserting.selected_spot().target  # The results go on it, not in its place.
+        selected = 0 if hosting else inserting.replaceable()
         self.fill.setVisible(bool(site and site.kind in ("hole", "pocket")))
         self.replace.setVisible(bool(selected))
         self.replace.setText(tr("Replace {count}").format(count=selected))

@@ -72,6 +72,7 @@ def test_a_motor_mount_in_under_twenty_clicks(designer, monkeypatch):
         user.settle()
         shot(note.split(":")[0])
         driver.until(lambda: note in user.note, 30)
+        assert not user.result.replace.isVisible()  # Also on the motor's shaft, though the motor was inserted.
         driver.click(button)
         assert user.message == ""
 
