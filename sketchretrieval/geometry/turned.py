@@ -103,8 +103,8 @@ class Turned:
         for ring in _runs(signed, signed):
             for run in (ring[run] for run in _runs(lows[ring], highs[ring])):
                 radius, low, high = float(signed[run].mean()), float(lows[run].min()), float(highs[run].max())
-                cover = float(sizes[run].sum()) / (math.tau * abs(radius) * max(high - low, CLOSE))
-                if cover > 0.4:
+                cover = float(sizes[run].sum()) / (math.tau * max(abs(radius), CLOSE) * max(high - low, CLOSE))
+                if cover > 0.4 and abs(radius) > CLOSE:
                     walls.append(Wall(abs(radius), low, high, radius < 0, cover))
         return sorted(walls)
 
