@@ -65,6 +65,7 @@ def measured(index: Index) -> Sizes:
         Measure.INNER: table["inners"],
         Measure.OUTER: table["outers"],
         Measure.LENGTH: np.column_stack([mates.screw_length(table) * mates.is_screw(table), table["flats"]]),
+        Measure.THREAD: np.where(mates.is_screw(table), table["shank"], table["bore"])[:, None],
         Measure.HOLES: table["holes"][:, None],
     }
     values = np.hstack(list(columns.values()))

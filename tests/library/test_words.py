@@ -1,5 +1,7 @@
 import pytest
 import trimesh
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from sketchretrieval import Filters, Library
 from tests import conftest
@@ -28,6 +30,7 @@ def library(tmp_path_factory):
     for number, name in enumerate(NAMES):
         save(part("wedge", 100 + number), folder / f"{name}.stl")
     save(washer(22, 8, 7), folder / "ring.stl")
+    save(washer(15, 8, 1), folder / "spacer M7.stl")
     save(washer(22, 8.5, 7), folder / "other ring.stl")
     save(trimesh.creation.cylinder(6.35 / 2, 50, sections=64), folder / "dowel.stl")
     with pytest.MonkeyPatch.context() as patch:
@@ -69,12 +72,56 @@ def found(library, words):
         ("bore 8.5", ["other ring"]),
         ("8,5mm bore", ["other ring"]),
         ("bore 22", []),
+        ("m8", ["ring"]),
+        ("m22", []),
         ('1/4"', ["dowel"]),
         ("0.25 in", ["dowel"]),
     ],
 )
 def test_words_and_sizes_as_people_type_them(library, typed, labels):
     assert found(library, typed) == labels
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *[
+                    "0",
+                    "1",
+                    "9",
+                    ".",
+                    ",",
+                    "/",
+                    "x",
+                    "*",
+                    "-",
+                    "m",
+                    "mm",
+                    "in",
+                    "Ø",
+                    "bore",
+                    "holes",
+                    "²",
+                    "½",
+                    "٣",
+                    "é",
+                    "%",
+                    "(",
+                    "'",
+                    "\\",
+                ],
+                " ",
+                '"',
+            ]
+        )
+    )
+)
+@example(["111x"] * 120 + ["1z"])
+@example(["9" * 400, " holes"])
+def test_any_text_only_narrows(library, pieces):
+    assert set(found(library, "pulley " + "".join(pieces))) <= {"GT2 pulley 20", "GT3 pulley 2"}
 
 
 def test_a_name_ranks_above_a_synonym_and_a_folder(library):

@@ -59,6 +59,8 @@ class Names:
         if not term.sizes or (term.by_name_first and self._key(term.keys[0], (), exact=True).any()):
             return named
         measured = self._sized(term.sizes)
+        if term.sizes[0][0] == Measure.THREAD:  # A part that is named for another thread is not this one.
+            measured *= self._found((key, 1.0) for key in self._words if re.fullmatch(r"m[\d.]+", key)) == 0
         return np.maximum(named, measured) + 0.1 * np.minimum(named, measured)
 
     def _key(self, key: str, alike: Sequence[Sequence[str]], exact: bool) -> np.ndarray:

@@ -19,6 +19,7 @@ class Measure(IntFlag):
     OUTER = 4
     LENGTH = 8  # Of a shank, or across flats.
     HOLES = 16  # Their number.
+    THREAD = 32  # A screw's shank, or another part's bore.
     DIAMETER = INNER | OUTER
     ANY = SIDE | DIAMETER | LENGTH
 
@@ -41,7 +42,7 @@ _MEASURES = {
     **dict.fromkeys(("length", "long", "width", "wide", "height", "high"), Measure.SIDE | Measure.LENGTH),
     **dict.fromkeys(("thickness", "thick"), Measure.SIDE),
 }
-_NUMBER = r"(?:(?:\d+[ -])?\d+[/\u2044][1-9]\d*|\d*[.,]?\d+)"
+_NUMBER = r"(?:(?:\d+[ -])?\d+[/\u2044][1-9]\d*|\d+(?:[.,]\d+)?|[.,]\d+)"  # Reads a number in one way only.
 _UNIT = rf"(?:{'|'.join(_UNITS)})(?![a-wyz])"
 _SIZE = rf"{_NUMBER}(?:\s*{_UNIT})?"
 _MEASURE = rf"(?:{'|'.join(_MEASURES)})"
@@ -64,10 +65,10 @@ def terms(text: str) -> list[Term]:
 def _terms(found: re.Match[str]) -> list[Term]:
     text, named = found[0], tokens(found[0])
     if found["holes"]:
-        count = int(found["holes"])
+        count = float(found["holes"])
         return [Term(text, (joined(number(count), "holes"),), ((Measure.HOLES, count),))]
     if found["thread"]:
-        sizes = [(Measure.DIAMETER, float(named[1])), *((Measure.LENGTH, float(n)) for n in named[2:3])]
+        sizes = [(Measure.THREAD, float(named[1])), *((Measure.LENGTH, float(n)) for n in named[2:3])]
         return [Term(text, (joined(*named[:2]), *named[2:3]), tuple(sizes), by_name_first=True)]
     if listed := found["named"] or found["sizes"]:
         first = _MEASURES.get(found["before"] or found["after"], Measure.ANY)
