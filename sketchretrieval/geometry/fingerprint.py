@@ -11,8 +11,8 @@ import numpy as np
 
 from sketchretrieval.geometry import triangles
 from sketchretrieval.geometry.surface import Surface
-from sketchretrieval.geometry.turning import RIGHT_ANGLES
 from sketchretrieval.parts import Facts, Mesh, Patches
+from sketchretrieval.render.symmetry import RIGHT_ANGLES
 
 CELLS = 10
 SAMPLES = 28  # Along a side of the box.

@@ -1,6 +1,6 @@
 """The rotations about their centres that may lay one surface on another. None of them mirrors."""
 
-from itertools import permutations, product
+from itertools import product
 
 import numpy as np
 import scipy
@@ -8,13 +8,9 @@ import scipy
 from sketchretrieval.geometry import triangles
 from sketchretrieval.geometry.gaps import SIGHT
 from sketchretrieval.geometry.surface import Surface
+from sketchretrieval.render.symmetry import RIGHT_ANGLES
 
 ROUND = 0.04  # Radii of gyration that differ by less than this share of the longest give no axis to rely on.
-
-_SIGNED = np.array(
-    [np.eye(3)[list(axes)] * flips for axes in permutations(range(3)) for flips in product((1, -1), repeat=3)]
-)
-RIGHT_ANGLES = _SIGNED[np.linalg.det(_SIGNED) > 0]
 
 
 def plain(moving: Surface, fixed: Surface) -> np.ndarray:

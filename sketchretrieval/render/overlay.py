@@ -1,16 +1,14 @@
 """Two shapes laid over each other: at one scale, and turned to lie alike."""
 
-from itertools import permutations, product
-
 import numpy as np
 import scipy
 
 from sketchretrieval.render import lines, preview
 from sketchretrieval.render.model import Model
+from sketchretrieval.render.symmetry import RIGHT_ANGLES
 from sketchretrieval.sketch.frame import MARGIN
 
 _SAMPLES = 400
-_TURNS = [np.eye(3)[list(axes)] * signs for axes in permutations(range(3)) for signs in product((1, -1), repeat=3)]
 
 
 def overlay(first: preview.Arrays, second: preview.Arrays, camera: np.ndarray, size: int) -> np.ndarray:
@@ -25,8 +23,7 @@ def overlay(first: preview.Arrays, second: preview.Arrays, camera: np.ndarray, s
 
 def _closest_turn(fixed: np.ndarray, moving: np.ndarray) -> np.ndarray:
     tree, sample = scipy.spatial.KDTree(fixed), moving[:: len(moving) // _SAMPLES + 1]
-    proper = (turn for turn in _TURNS if np.linalg.det(turn) > 0)
-    return min(proper, key=lambda turn: round(tree.query(sample @ turn.T)[0].mean(), 3))
+    return min(RIGHT_ANGLES, key=lambda turn: round(tree.query(sample @ turn.T)[0].mean(), 3))
 
 
 def _centred(model: Model, camera: np.ndarray, share: float, size: int) -> np.ndarray:

@@ -9,6 +9,11 @@ from sketchretrieval.render.views import CAMERAS, KINDS, SEE_THROUGH
 from sketchretrieval.sketch.frame import TURNS, turn_matrix
 
 WITNESSES = int(np.count_nonzero(KINDS <= SEE_THROUGH))
+# A cube's 48 symmetries, the identity first, and the 24 of them that do not mirror.
+CUBE = np.array(
+    [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
+)
+RIGHT_ANGLES = CUBE[np.linalg.det(CUBE) > 0]
 
 
 def originals(same: np.ndarray) -> np.ndarray:
@@ -26,8 +31,7 @@ def originals(same: np.ndarray) -> np.ndarray:
 @cache
 def _moves() -> tuple[np.ndarray, np.ndarray]:
     """For each of a cube's 48 symmetries and each view, the view and orientation that show the part so moved."""
-    cube = [np.eye(3)[list(order)] * signs for order in permutations(range(3)) for signs in product((1, -1), repeat=3)]
-    moved = CAMERAS @ np.array(cube)[:, None]
+    moved = CAMERAS @ CUBE[:, None]
     # The direction of sight names the view, since opposite views are mirror images in their first two rows.
     view = (moved[:, :, 2] @ CAMERAS[:, 2].T + (KINDS[:, None] == KINDS)).argmax(axis=2)
     turned = np.array([turn_matrix(turn) for turn in range(TURNS)]) @ CAMERAS[:, None, :2]
